@@ -1,0 +1,1 @@
+"""Cross-lingual search: query translation, BM25 retrieval and reranking."""

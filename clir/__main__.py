@@ -1,0 +1,3 @@
+from clir.cli.main import main
+
+main()

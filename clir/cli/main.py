@@ -1,0 +1,49 @@
+"""The `clir` program: gathers the commands, and turns errors into one line each."""
+
+import importlib
+import logging
+import os
+import pkgutil
+import sys
+from typing import Annotated
+
+import typer
+
+import clir.cli
+from clir.errors import ClirError
+
+app = typer.Typer(
+    help="Cross-lingual search: translate queries, retrieve with BM25, rerank and evaluate.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+# Command modules import the engines inside their functions, which keeps `--help` quick.
+for module in pkgutil.iter_modules(clir.cli.__path__, "clir.cli."):
+    if commands := getattr(importlib.import_module(module.name), "commands", None):
+        app.add_typer(commands)
+
+
+@app.callback()
+def options(
+    quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress.")] = False,
+    debug: Annotated[bool, typer.Option("--debug", help="Show tracebacks.")] = False,
+) -> None:
+    log = logging.getLogger("clir")
+    log.handlers = [logging.StreamHandler()]
+    log.propagate = False
+    log.setLevel(logging.DEBUG if debug else logging.WARNING if quiet else logging.INFO)
+
+
+def main() -> None:
+    try:
+        app(prog_name="clir")
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except (ClirError, OSError) as error:
+        if logging.getLogger("clir").isEnabledFor(logging.DEBUG):
+            raise
+        named = isinstance(error, OSError) and error.filename
+        sys.exit(f"clir: {error.filename}: {error.strerror}" if named else f"clir: {error}")  # type: ignore[union-attr]

@@ -1,0 +1,22 @@
+"""Limits on input, all well above real use. Past one, the input is refused at once."""
+
+from clir.errors import InputError
+
+QUERY_CHARACTERS = 10_000
+NBEST = 1_000
+LINE_BYTES = 64 * 2**20
+DOCUMENT_BYTES = 32 * 2**20
+ARCHIVE_EXPANSION = 500  # unpacked bytes for each packed byte
+NESTING = 200
+
+
+def check_query(text: str) -> None:
+    if len(text) > QUERY_CHARACTERS:
+        raise InputError(
+            f"the query has {len(text):,} characters; the limit is {QUERY_CHARACTERS:,}"
+        )
+
+
+def check_nbest(n: int) -> None:
+    if not 1 <= n <= NBEST:
+        raise InputError(f"the n-best size must be from 1 to {NBEST:,}, not {n}")

@@ -1,0 +1,67 @@
+"""What the methods need from a search engine."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from clir.query import Query
+
+
+class Document(NamedTuple):
+    id: str
+    title: str
+    text: str
+
+
+class Ranking(NamedTuple):
+    """Documents by falling `float32` score; ties by document id, descending by bytes.
+
+    `keys` are the engine's own handles, such as row numbers. They sort and compare for equality.
+    """
+
+    keys: np.ndarray
+    scores: np.ndarray
+
+
+class TermVectors(NamedTuple):
+    """Document d has the terms `terms[offsets[d]:offsets[d + 1]]`, with `counts` alongside."""
+
+    offsets: np.ndarray  # int64
+    terms: np.ndarray  # int32 term numbers
+    counts: np.ndarray  # int32
+
+
+class TextAnalyzer(Protocol):
+    @property
+    def language(self) -> str: ...
+
+    def terms(self, text: str) -> list[str]:
+        """The index terms of a text, in order, with repeats."""
+
+
+class Retriever(Protocol):
+    """A BM25 engine. All methods are safe to call from several threads."""
+
+    @property
+    def analyzer(self) -> TextAnalyzer: ...
+
+    @property
+    def document_count(self) -> int: ...
+
+    def search(self, queries: Sequence[Query], k: int) -> list[Ranking]:
+        """The exact top k of each query. The queries of one call may share their work."""
+
+    def term_numbers(self, terms: Sequence[str]) -> np.ndarray:
+        """An `int32` for each term, stable while the engine is open; -1 if no document has it."""
+
+    def term_texts(self, numbers: np.ndarray) -> list[str]: ...
+
+    def document_frequencies(self, numbers: np.ndarray) -> np.ndarray:
+        """How many documents hold each term, as `int64`; 0 for the number -1."""
+
+    def term_vectors(self, keys: np.ndarray) -> TermVectors: ...
+
+    def document_ids(self, keys: np.ndarray) -> list[str]: ...
+
+    def document(self, id: str) -> Document | None: ...

@@ -1,0 +1,40 @@
+"""Ordered work over threads, for kernels that release the GIL."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+from clir.errors import InputError
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+def thread_count() -> int:
+    """`CLIR_THREADS`, or else the number of cores that this process may use."""
+    setting = os.environ.get("CLIR_THREADS")
+    if setting:
+        if not setting.isdecimal() or int(setting) < 1:
+            raise InputError(f"CLIR_THREADS must be a positive whole number, not {setting!r}")
+        return int(setting)
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def thread_map(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """Like `map`, on all cores. It reads only a few items ahead, so memory stays bounded."""
+    threads = thread_count()
+    if threads == 1:
+        yield from map(function, items)
+        return
+    pending: deque[Future[R]] = deque()
+    with ThreadPoolExecutor(threads) as pool:
+        for item in items:
+            pending.append(pool.submit(function, item))
+            if len(pending) > 2 * threads:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
