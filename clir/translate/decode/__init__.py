@@ -1,0 +1,1 @@
+"""The phrase-based decoder: options of a sentence, beam search and n-best extraction."""
