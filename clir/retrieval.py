@@ -60,6 +60,9 @@ class Retriever(Protocol):
     def document_frequencies(self, numbers: np.ndarray) -> np.ndarray:
         """How many documents hold each term, as `int64`; 0 for the number -1."""
 
+    def collection_frequencies(self, numbers: np.ndarray) -> np.ndarray:
+        """How often each term occurs in all, likewise."""
+
     def term_vectors(self, keys: np.ndarray) -> TermVectors: ...
 
     def document_ids(self, keys: np.ndarray) -> list[str]: ...
