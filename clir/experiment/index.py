@@ -1,0 +1,29 @@
+"""The recipe of an index."""
+
+from pathlib import Path
+from typing import Literal
+
+from clir.experiment.recipe import Section, SomePaths, is_recipe, load_recipe, output_folder
+from clir.files import StrPath
+from clir.progress import log, stage
+
+
+class IndexRecipe(Section):
+    kind: Literal["index"]
+    documents: SomePaths
+    language: str = "en"
+
+
+def ensure_index(path: StrPath) -> Path:
+    """The index that `path` names: a recipe's, built if stale, or a finished one as it is."""
+    from clir.index.build import build_index, index_is_current
+
+    if not is_recipe(path):
+        return Path(path)
+    recipe, out = load_recipe(path, IndexRecipe), output_folder(path)
+    if index_is_current(recipe.documents, out, language=recipe.language):
+        log.debug("%s is up to date", out)
+    else:
+        with stage(f"Building {out}"):
+            build_index(recipe.documents, out, language=recipe.language)
+    return out

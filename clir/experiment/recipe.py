@@ -1,0 +1,123 @@
+"""Recipes: TOML files that say how to build the folder of the same name beside them."""
+
+import os
+import re
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+)
+
+from clir.errors import InputError
+from clir.files import StrPath
+
+SUFFIX = ".toml"
+_VARIABLE = re.compile(r"\$\{(\w+)\}")
+
+
+class Section(BaseModel):
+    """A recipe, or a table in one. A recipe's model declares `kind: Literal["..."]`."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+S = TypeVar("S", bound=Section)
+
+
+def _expand(variable: re.Match[str]) -> str:
+    name = variable[1]
+    if not os.environ.get(name):
+        raise ValueError(f"{name} is not set; point it to the data with: export {name}=FOLDER")
+    return str(Path(os.environ[name]).expanduser().absolute())
+
+
+def _locate(path: Path, info: ValidationInfo) -> Path:
+    folder = info.context["folder"] if info.context else Path()
+    path = folder / Path(_VARIABLE.sub(_expand, str(path))).expanduser()
+    if not path.exists():
+        raise ValueError(f"no such file or folder: {path}")
+    # Short for messages, unless a link makes ".." lead elsewhere.
+    short = Path(os.path.normpath(path))
+    return short if short.exists() and short.samefile(path) else path
+
+
+def as_list(value: Any) -> Any:
+    """Let one value stand for a list of one."""
+    return value if isinstance(value, list | tuple) else [value]
+
+
+# An existing file or folder, relative to the recipe, with ${VARIABLES} expanded.
+RecipePath = Annotated[Path, AfterValidator(_locate)]
+RecipePaths = Annotated[list[RecipePath], BeforeValidator(as_list)]
+SomePaths = Annotated[RecipePaths, Field(min_length=1)]
+
+
+def is_recipe(path: StrPath) -> bool:
+    """Whether the path names a recipe, and not a finished artefact."""
+    return Path(path).suffix == SUFFIX
+
+
+def output_folder(recipe: StrPath) -> Path:
+    """What the recipe builds: `index/medline.toml` gives `index/medline`."""
+    return Path(recipe).with_suffix("")
+
+
+def read_toml(path: StrPath) -> dict[str, Any]:
+    if not is_recipe(path):
+        raise InputError(f"not a recipe; name a {SUFFIX} file", path)
+    try:
+        return tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(str(error.strerror).lower(), path) from error
+    except UnicodeDecodeError as error:
+        raise InputError("not UTF-8; save the recipe as UTF-8", path) from error
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"not valid TOML: {error}", path) from error
+
+
+def load_recipe(path: StrPath, model: type[S]) -> S:
+    """Read and check a recipe. A fault is reported in one line, with its key."""
+    table = read_toml(path)
+    try:
+        return model.model_validate(table, context={"folder": Path(path).parent})
+    except ValidationError as error:
+        # A wrong kind explains every other fault, and a misspelt key explains a missing one.
+        fault = min(
+            error.errors(), key=lambda e: (e["loc"] != ("kind",), e["type"] != "extra_forbidden")
+        )
+        raise InputError(_describe(fault, table), path) from error
+
+
+def _describe(fault: Any, table: dict[str, Any]) -> str:
+    match fault["type"]:
+        case "extra_forbidden":
+            problem = "unknown key"
+        case "missing":
+            problem = "this key is required"
+        case "value_error":
+            problem = str(fault["ctx"]["error"])
+        case "path_type":
+            problem = f"expected a path in quotes, not {fault['input']!r}"
+        case _:
+            problem = f"{fault['msg'][0].lower()}{fault['msg'][1:]}, not {fault['input']!r}"
+    key = _key(fault["loc"], table, missing=fault["type"] == "missing")
+    return f"{key}: {problem}" if key else problem
+
+
+def _key(location: tuple[int | str, ...], value: Any, *, missing: bool) -> str:
+    """The location as the user wrote it, such as `systems[2].name`, counting from 1."""
+    key = ""
+    for step in location:
+        if isinstance(value, list) and isinstance(step, int) and step < len(value):
+            key, value = f"{key}[{step + 1}]", value[step]
+        elif isinstance(value, dict) and step in value:
+            key, value = f"{key}.{step}", value[step]
+    return (f"{key}.{location[-1]}" if missing else key).lstrip(".")
