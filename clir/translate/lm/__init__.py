@@ -1,0 +1,1 @@
+"""N-gram language models: estimation, look-up, interpolation and ARPA files."""
