@@ -12,6 +12,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    PlainValidator,
     ValidationError,
     ValidationInfo,
 )
@@ -49,6 +50,16 @@ def _locate(path: Path, info: ValidationInfo) -> Path:
     return short if short.exists() and short.samefile(path) else path
 
 
+def _locate_translator(value: Any, info: ValidationInfo) -> Path | str:
+    if not isinstance(value, str | Path):
+        raise ValueError(f"expected a path in quotes, not {value!r}")
+    return value if is_url(value) else _locate(Path(value), info)
+
+
+def is_url(path: StrPath) -> bool:
+    return str(path).startswith(("http://", "https://"))
+
+
 def as_list(value: Any) -> Any:
     """Let one value stand for a list of one."""
     return value if isinstance(value, list | tuple) else [value]
@@ -58,11 +69,13 @@ def as_list(value: Any) -> Any:
 RecipePath = Annotated[Path, AfterValidator(_locate)]
 RecipePaths = Annotated[list[RecipePath], BeforeValidator(as_list)]
 SomePaths = Annotated[RecipePaths, Field(min_length=1)]
+# Such a path, or the address of a translation service.
+TranslatorPath = Annotated[Path | str, PlainValidator(_locate_translator)]
 
 
 def is_recipe(path: StrPath) -> bool:
     """Whether the path names a recipe, and not a finished artefact."""
-    return Path(path).suffix == SUFFIX
+    return Path(path).suffix == SUFFIX and not is_url(path)
 
 
 def output_folder(recipe: StrPath) -> Path:
