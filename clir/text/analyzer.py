@@ -92,21 +92,25 @@ class Analyzer:
                 tokens.append(Token(offset + start, offset + end, self.stem(word)))
         return tokens
 
+    def words(self, chunk: str) -> list[str]:
+        """The folded words of a chunk, whose stems are its terms."""
+        return [word for *_, word in self._words(chunk)]
+
     def _analyse(self, chunk: str) -> Chunk:
-        return Chunk(tuple(self.stem(word) for *_, word in self._words(chunk)), *self._signs(chunk))
+        return Chunk(tuple(map(self.stem, self.words(chunk))), *self.signs(chunk))
 
     def _words(self, chunk: str) -> Iterator[tuple[int, int, str]]:
         """The folded words that count whatever the neighbouring chunks are, with their places."""
         for match in self._pattern.finditer(chunk):
-            word = fold(match[0])
+            word = fold(_APOSTROPHE.sub("'", match[0]))
             if self._english:
-                word = _APOSTROPHE.sub("'", word).removesuffix("'s")
+                word = word.removesuffix("'s")
                 if word in STOP_WORDS and not (word == LETTER and _is_bound_letter(match)):
                     continue
             if word:
                 yield match.start(), match.end(), word
 
-    def _signs(self, chunk: str) -> tuple[int, int, int]:
+    def signs(self, chunk: str) -> tuple[int, int, int]:
         if not self._english:
             return 0, 0, 0
         before = signs = 0

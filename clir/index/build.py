@@ -1,0 +1,96 @@
+"""Building an index from document files."""
+
+import re
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from clir.artefact import build_artefact, is_current
+from clir.errors import InputError
+from clir.files import StrPath
+from clir.formats.documents import Record, read_documents
+from clir.index.layout import KIND
+from clir.index.segments import Batch
+from clir.index.store import Block, compress
+from clir.index.vocabulary import Chunked, Numbered, Vocabulary, cut_into_chunks
+from clir.index.write import write_documents, write_words
+from clir.progress import track
+from clir.text.analyzer import Analyzer
+from clir.threads import thread_map
+
+BATCH_DOCUMENTS = 2**11
+BATCH_CHARACTERS = 2**22
+_ID = re.compile(r"\S+")
+
+
+def build_index(
+    paths: Sequence[StrPath], out: StrPath, language: str = "en", encoding: str = "utf-8"
+) -> None:
+    """Index the documents of some files or folders, replacing any index at `out`."""
+    vocabulary = Vocabulary(Analyzer(language))
+    with build_artefact(out, KIND, settings(language, encoding), paths) as writer:
+        records = with_unique_ids(read_documents(paths, encoding=encoding))
+        write_documents(writer, analyse(records, vocabulary), vocabulary.serials)
+        if not writer.facts["documents"]:
+            raise InputError("no documents found", ", ".join(map(str, paths)))
+        write_words(writer, vocabulary.word_counts())
+
+
+def index_is_current(
+    paths: Sequence[StrPath], out: StrPath, language: str = "en", encoding: str = "utf-8"
+) -> bool:
+    """Whether `build_index` would write what is already there."""
+    return is_current(out, KIND, settings(language, encoding), paths)
+
+
+def settings(language: str, encoding: str) -> dict[str, Any]:
+    return {"language": language, "encoding": encoding}
+
+
+def with_unique_ids(records: Iterable[Record]) -> Iterator[Record]:
+    """Pass the records through, refusing ids that a run file could not tell apart."""
+    seen: dict[str, str] = {}  # id -> path
+    lines = array("q")
+    for record in records:
+        name, _, _, path, line = record
+        if name in seen:
+            first = f"{seen[name]}:{lines[list(seen).index(name)]}"
+            raise InputError(f"the document id {name!r} was already used at {first}", path, line)
+        if not _ID.fullmatch(name):
+            raise InputError(f"the document id {name!r} is empty or holds white space", path, line)
+        seen[name] = path
+        lines.append(line)
+        yield record
+
+
+def analyse(records: Iterable[Record], vocabulary: Vocabulary) -> Iterator[Batch]:
+    """Cut, compress and count on all cores; number on this thread, so serials are repeatable."""
+    prepared = thread_map(_prepare, _batches(track(records, "Indexing documents")))
+    numbered = ((ids, vocabulary.number(chunked), blocks) for ids, chunked, blocks in prepared)
+    return thread_map(_count, numbered)
+
+
+def _batches(records: Iterable[Record]) -> Iterator[tuple[list[str], list[str]]]:
+    """Ids, with titles and texts in turn."""
+    ids: list[str] = []
+    fields: list[str] = []
+    size = 0
+    for name, title, text, _, _ in records:
+        ids.append(name)
+        fields += title, text
+        size += len(title) + len(text)
+        if len(ids) == BATCH_DOCUMENTS or size >= BATCH_CHARACTERS:
+            yield ids, fields
+            ids, fields, size = [], [], 0
+    if ids:
+        yield ids, fields
+
+
+def _prepare(batch: tuple[list[str], list[str]]) -> tuple[list[str], Chunked, list[Block]]:
+    ids, fields = batch
+    return ids, cut_into_chunks(fields), compress(fields)
+
+
+def _count(batch: tuple[list[str], Numbered, list[Block]]) -> Batch:
+    ids, numbered, blocks = batch
+    return Batch(ids, numbered.term_vectors(len(ids)), blocks)

@@ -1,0 +1,63 @@
+"""Titles and texts, in Zstandard blocks of whole documents."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import zstandard
+
+from clir.artefact import Artefact
+from clir.index.layout import offsets_of
+
+# UTF-8 never holds the byte FF. The spaces make it a chunk of its own.
+_FIELD_END = b" \xff "
+_BLOCK_BYTES = 2**16
+_LEVEL = 1
+
+
+class Block(NamedTuple):
+    documents: int
+    compressed: bytes
+
+
+def join_fields(fields: Sequence[bytes]) -> bytes:
+    return _FIELD_END.join([*fields, b""])
+
+
+def compress(fields: Sequence[str]) -> list[Block]:
+    """Blocks for titles and texts given in turn."""
+    if not fields:
+        return []
+    encoded = [field.encode() for field in fields]
+    starts = offsets_of(list(map(len, encoded)))[:-1:2]
+    _, firsts, sizes = np.unique(starts // _BLOCK_BYTES, return_index=True, return_counts=True)
+    texts = [join_fields(encoded[2 * d : 2 * (d + n)]) for d, n in zip(firsts, sizes, strict=True)]
+    # One call for all, since each return to Python waits for the GIL.
+    blocks = zstandard.ZstdCompressor(_LEVEL).multi_compress_to_buffer(texts)  # type: ignore[arg-type]
+    return [Block(size, blocks[n].tobytes()) for n, size in enumerate(sizes.tolist())]
+
+
+def decompress(block: Block) -> list[str]:
+    return [field.decode() for field in _fields(block)]
+
+
+def _fields(block: Block) -> list[bytes]:
+    return zstandard.decompress(block.compressed).split(_FIELD_END)[:-1]
+
+
+class Store:
+    def __init__(self, artefact: Artefact) -> None:
+        self._bytes = artefact["stored"]
+        self._offsets = artefact["block_offsets"]
+        self.block_rows = artefact["block_rows"]  # each block's first row, and one for the end
+
+    def block(self, number: int) -> Block:
+        start, end = self._offsets[number : number + 2]
+        documents = self.block_rows[number + 1] - self.block_rows[number]
+        return Block(int(documents), self._bytes[start:end].tobytes())
+
+    def title_and_text(self, row: int) -> tuple[str, str]:
+        number = int(np.searchsorted(self.block_rows, row, "right")) - 1
+        place = 2 * (row - self.block_rows[number])
+        title, text = _fields(self.block(number))[place : place + 2]
+        return title.decode(), text.decode()
