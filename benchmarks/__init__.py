@@ -1,0 +1,1 @@
+"""Timings of each stage beside its peers: `python -m benchmarks [STAGE...]`."""

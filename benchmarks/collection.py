@@ -1,0 +1,46 @@
+"""The synthetic collection that the retrieval stages share, and its clir index."""
+
+import random
+import re
+from pathlib import Path
+
+import orjson
+
+from benchmarks.harness import Bench
+from clir.files import write_whole
+from clir.formats.documents import read_documents
+from clir.index.build import build_index, index_is_current
+from clir.progress import track
+
+_SOURCES = ("english", "nfcorpus/docs.jsonl.gz", "scifact/docs.jsonl.gz")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z])")
+
+
+def usual_size(bench: Bench) -> int:
+    return 2_000 if bench.small else 500_000
+
+
+def documents(bench: Bench, size: int | None = None) -> Path:
+    """A JSONL file, alone in its folder, of documents of 3 to 13 random sentences each."""
+    size = size or usual_size(bench)
+    path = bench.work / f"documents-{size}" / "documents.jsonl"
+    if not path.exists():
+        sentences = [
+            sentence
+            for record in read_documents([bench.data / source for source in _SOURCES])
+            for sentence in _SENTENCE_END.split(record.text)
+        ]
+        draw = random.Random(0)
+        with write_whole(path, binary=True) as file:
+            for number in track(range(size), "Writing documents"):
+                text = " ".join(draw.choices(sentences, k=draw.randint(3, 13)))
+                file.write(orjson.dumps({"id": f"d{number}", "contents": text}) + b"\n")
+    return path
+
+
+def index(bench: Bench, size: int | None = None) -> Path:
+    size = size or usual_size(bench)
+    paths, out = [documents(bench, size)], bench.work / f"clir-{size}"
+    if not index_is_current(paths, out):
+        build_index(paths, out)
+    return out

@@ -1,0 +1,59 @@
+"""`clir index`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from clir.cli.options import Encoding
+from clir.errors import InputError
+from clir.progress import log
+
+commands = typer.Typer()
+
+
+@commands.command()
+def index(
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Folder of the index.")],
+    documents: Annotated[
+        list[Path] | None, typer.Argument(metavar="DOCS...", help="Files or folders of documents.")
+    ] = None,
+    language: Annotated[
+        str | None, typer.Option(help="Language of the documents, such as de. Default: en.")
+    ] = None,
+    encoding: Encoding = "utf-8",
+    append: Annotated[
+        bool, typer.Option("--append", help="Add the documents to the index in DIR.")
+    ] = False,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Append, overwriting documents of the same id.")
+    ] = False,
+    delete: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="Delete this document from the index.")
+    ] = None,
+    delete_from: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Delete the ids in a file, one a line.")
+    ] = None,
+) -> None:
+    """Build a BM25 index, or add, replace and delete its documents."""
+    from clir.artefact import read_manifest
+    from clir.formats.lines import read_lines
+    from clir.index.build import build_index
+    from clir.index.layout import KIND
+    from clir.index.update import update_index
+
+    ids = list(delete or ())
+    if delete_from:
+        ids += filter(None, (line.strip() for _, line in read_lines(delete_from, encoding)))
+    if append or replace or delete or delete_from:
+        if not (documents or delete or delete_from):
+            raise InputError("name the files or folders of documents to add")
+        update_index(
+            documents or [], out, replace=replace, delete=ids, language=language, encoding=encoding
+        )
+    elif documents:
+        build_index(documents, out, language or "en", encoding)
+    else:
+        raise InputError("name the files or folders of documents to index")
+    facts = read_manifest(out, KIND)["facts"]
+    log.info("%s: %s documents, %s terms", out, f"{facts['documents']:,}", f"{facts['terms']:,}")

@@ -1,0 +1,130 @@
+"""Adding, replacing and deleting documents.
+
+Documents that stay are not analysed again: their term vectors are inverted anew beside those of
+the new documents, so the result scores exactly as a fresh build does.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, compress, groupby
+
+import numpy as np
+
+from clir.artefact import Artefact, build_artefact, open_artefact, read_manifest
+from clir.errors import InputError
+from clir.files import StrPath
+from clir.formats.documents import Record, read_documents
+from clir.index import build, store
+from clir.index.forward import Forward
+from clir.index.layout import KIND
+from clir.index.segments import Batch
+from clir.index.strings import Strings
+from clir.index.vocabulary import Vocabulary, cut_into_chunks
+from clir.index.write import write_documents, write_words
+from clir.progress import track
+from clir.text.analyzer import Analyzer
+
+_BATCH_BLOCKS = 64
+
+
+def update_index(
+    paths: Sequence[StrPath],
+    out: StrPath,
+    *,
+    replace: bool = False,
+    delete: Iterable[str] = (),
+    language: str | None = None,
+    encoding: str = "utf-8",
+) -> None:
+    """Delete documents by id from the index at `out`, and add those in `paths`.
+
+    A document whose id is already there is refused, unless `replace` is set.
+    """
+    manifest = read_manifest(out, KIND)
+    language = language or manifest["settings"]["language"]
+    settings = build.settings(language, encoding) | {"updated": True}
+    with build_artefact(out, KIND, settings, paths) as writer:
+        old = _OldIndex(open_artefact(out, KIND))
+        if old.analyzer.language != language:
+            raise InputError(f"the index is in {old.analyzer.language!r}, not {language!r}", out)
+        old.delete(delete)
+        vocabulary = Vocabulary(old.analyzer, old.commonest_terms_first())
+        records = build.with_unique_ids(read_documents(paths, encoding=encoding))
+        new = build.analyse(old.make_way(records, replace), vocabulary)
+        # The new documents come first, since they say which old ones stay.
+        write_documents(writer, chain(new, old.batches(vocabulary)), vocabulary.serials)
+        counts = Counter(vocabulary.word_counts())
+        counts.update(old.word_counts())
+        write_words(writer, counts)
+
+
+class _OldIndex:
+    def __init__(self, artefact: Artefact) -> None:
+        self.analyzer = Analyzer(artefact.settings["language"])
+        self._artefact = artefact
+        self._ids = Strings(artefact, "ids")
+        self._keys = {name: key for key, name in enumerate(self._ids.all())}
+        self._terms = Strings(artefact, "terms").all()
+        self._store = store.Store(artefact)
+        self._stays = np.ones(len(self._ids), np.bool_)  # by row
+        self._removed = Vocabulary(self.analyzer)  # counts the words of removed documents
+
+    def commonest_terms_first(self) -> Iterator[str]:
+        order = np.argsort(-self._artefact["document_frequencies"][:-1], kind="stable")
+        return map(self._terms.__getitem__, order.tolist())
+
+    def delete(self, ids: Iterable[str]) -> None:
+        for name in ids:
+            if name not in self._keys:
+                raise InputError(f"no document {name!r} to delete", self._artefact.path)
+            self._stays[self._row(name)] = False
+
+    def make_way(self, records: Iterable[Record], replace: bool) -> Iterator[Record]:
+        """Pass new records through, removing the documents that they replace."""
+        for record in records:
+            if record.id in self._keys and self._stays[self._row(record.id)]:
+                if not replace:
+                    problem = f"the index already has a document {record.id!r}"
+                    hint = "add --replace to overwrite it"
+                    raise InputError(f"{problem}; {hint}", record.path, record.line)
+                self.delete([record.id])
+            yield record
+
+    def batches(self, vocabulary: Vocabulary) -> Iterator[Batch]:
+        """The documents that stay, with the serials of the new vocabulary."""
+        serials = np.array([vocabulary.serials[term] for term in self._terms], np.int32)
+        forward, first_rows = Forward(self._artefact), self._store.block_rows
+
+        def batch_of(block: int) -> tuple[int, int]:
+            return block // _BATCH_BLOCKS, first_rows[block] // build.BATCH_DOCUMENTS
+
+        blocks = track(range(len(first_rows) - 1), "Carrying over blocks of documents")
+        for _, group in groupby(blocks, batch_of):
+            numbers = list(group)
+            start, end = first_rows[numbers[0]], first_rows[numbers[-1] + 1]
+            rows = start + np.flatnonzero(self._stays[start:end])
+            vectors = forward.term_vectors(rows)
+            yield Batch(
+                self._ids.take(self._artefact["keys"][rows]),
+                vectors._replace(terms=serials.take(vectors.terms)),
+                [block for number in numbers for block in self._without_removed(number)],
+            )
+
+    def word_counts(self) -> Counter[str]:
+        """The words of the documents that stay, once `batches` has run."""
+        words, totals = Strings(self._artefact, "words").all(), self._artefact["word_counts"]
+        counts = Counter(dict(zip(words, totals.tolist(), strict=True)))
+        counts.subtract(self._removed.word_counts())
+        return counts
+
+    def _without_removed(self, number: int) -> list[store.Block]:
+        block = self._store.block(number)
+        stays = self._stays[self._store.block_rows[number] :][: block.documents].repeat(2)
+        if stays.all():
+            return [block]
+        fields = store.decompress(block)
+        self._removed.number(cut_into_chunks(list(compress(fields, ~stays))))
+        return store.compress(list(compress(fields, stays)))
+
+    def _row(self, name: str) -> int:
+        return self._artefact["rows"][self._keys[name]]
