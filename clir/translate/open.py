@@ -1,0 +1,92 @@
+"""Every kind of translator, opened from the one string that a user gives."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from clir.errors import InputError
+from clir.files import StrPath
+from clir.formats.moses_ini import is_moses_ini
+from clir.translate.arrays import read_only
+from clir.translate.decode.features import standard_features
+from clir.translate.decode.model import TABLE_LIMIT, DecoderModel
+from clir.translate.moses_ini import load_moses
+from clir.translate.nbest_file import NbestFile
+from clir.translate.system import System
+from clir.translate.translator import PhraseTranslator
+from clir.translation import Translator
+
+QUERY, SENTENCE = "query", "sentence"
+# Gives the words of the collection that will be searched, and their counts.
+Collection = Callable[[], tuple[list[str], np.ndarray]]
+
+
+def open_translator(
+    path: StrPath,
+    *,
+    weights: str = QUERY,
+    sources: Sequence[str] | None = None,
+    collection: Collection | None = None,
+    recovery: bool = True,
+) -> Translator:
+    """Open a trained system, a moses.ini, an MTMonkey address, or an n-best file of `sources`."""
+    if isinstance(path, str) and path.startswith(("http://", "https://")):
+        from clir.translate.mtmonkey import MTMonkeyTranslator
+
+        return MTMonkeyTranslator.open(path)
+    if Path(path).is_file() and not is_moses_ini(path):
+        return NbestFile(path, sources)
+    return open_decoder(path, weights=weights, collection=collection, recovery=recovery)
+
+
+def open_decoder(
+    path: StrPath,
+    *,
+    weights: str = QUERY,
+    collection: Collection | None = None,
+    recovery: bool = True,
+) -> PhraseTranslator:
+    """Open a translator that decodes: a trained system or a moses.ini."""
+    if (ini := moses_ini_at(path)) is not None:
+        return load_moses(ini)
+    system = System.open(path)
+    if weights not in (names := sorted({QUERY, SENTENCE, *system.weights})):
+        raise InputError(f"has no weights named {weights!r}; it has {', '.join(names)}", path)
+    return translator_of(system, weights=weights, collection=collection, recovery=recovery)
+
+
+def moses_ini_at(path: StrPath) -> Path | None:
+    """The file itself, or the moses.ini of an exported folder."""
+    return next((file for file in (Path(path), Path(path, "moses.ini")) if file.is_file()), None)
+
+
+def translator_of(
+    system: System,
+    *,
+    weights: str = QUERY,
+    collection: Collection | None = None,
+    recovery: bool = True,
+) -> PhraseTranslator:
+    """Sentence weights give hypotheses that differ as strings; others, as bags of terms.
+
+    A system tuned only on sentences translates queries with those weights. The reverse would
+    not do, since tuning to PER ignores word order.
+    """
+    model = DecoderModel(
+        system.source,
+        system.target,
+        system.tables,
+        (TABLE_LIMIT,) * len(system.tables),
+        system.models,
+        standard_features([table.scores.shape[1] for table in system.tables], len(system.models)),
+        read_only(system.term_keys),
+        system.source_language,
+        system.target_language,
+    )
+    return PhraseTranslator(
+        model,
+        system.weights.get(weights) or system.weights.get(SENTENCE, {}),
+        distinct="surface" if weights == SENTENCE else "terms",
+        system=system,
+    )

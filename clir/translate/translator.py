@@ -1,0 +1,168 @@
+"""The phrase-based translator: from text to named, aligned hypotheses."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal, Protocol
+
+import numpy as np
+
+from clir.errors import InputError
+from clir.formats.moses_nbest import value_names
+from clir.limits import check_nbest, check_query
+from clir.text.operators import split_operators
+from clir.text.tokenizer import tokenize
+from clir.translate.decode.decoder import Decoded, decode
+from clir.translate.decode.features import (
+    OPTIONS,
+    Feature,
+    Weights,
+    column_count,
+    named_weights,
+    weight_vector,
+)
+from clir.translate.decode.gather import PROVIDER_SIZE, Extra
+from clir.translate.decode.model import DecoderModel
+from clir.translate.decode.options import OPERATOR
+from clir.translate.decode.span_option import OptionProvider, SpanOption
+from clir.translate.system import System
+from clir.translation import Hypothesis, SourceWord, Translation
+
+BEAM = 150
+RECOVERY = "Recovery"
+Distinct = Literal["terms", "surface"]
+
+
+class WordKnowledge(Protocol):
+    """What the translator asks about single words, beyond the phrase tables."""
+
+    def respell(self, tokens: Sequence[str]) -> list[str]: ...
+
+    def options(self, tokens: Sequence[str]) -> Sequence[SpanOption]: ...
+
+    def alternatives(self, tokens: Sequence[str]) -> list[SourceWord]: ...
+
+
+@dataclass(frozen=True, eq=False)
+class PhraseTranslator:
+    """Immutable and safe to share between threads; `dataclasses.replace` changes a setting."""
+
+    model: DecoderModel
+    given_weights: Weights = field(default_factory=dict)
+    distinct: Distinct = "surface"
+    beam: int = BEAM  # hypotheses scored for each source word
+    tokenize: Callable[[str], list[str]] = tokenize
+    recovery: WordKnowledge | None = None
+    providers: tuple[tuple[str, OptionProvider], ...] = ()
+    system: System | None = None  # None for a moses.ini
+
+    @property
+    def source_language(self) -> str:
+        return self.model.source_language
+
+    @property
+    def target_language(self) -> str:
+        return self.model.target_language
+
+    @cached_property
+    def features(self) -> tuple[Feature, ...]:
+        """The model's features, then one for each provider."""
+        features = list(self.model.features)
+        for name, _ in self._providers:
+            name += str(sum(feature.name.rstrip("0123456789") == name for feature in features))
+            features.append(Feature(name, OPTIONS, column_count(features), PROVIDER_SIZE))
+        return tuple(features)
+
+    @cached_property
+    def feature_names(self) -> tuple[str, ...]:
+        """A name for each value of a hypothesis, such as `LM0` and `TranslationModel0_2`."""
+        return tuple(name for f in self.features for name in value_names(f.name, f.size))
+
+    @cached_property
+    def columns(self) -> np.ndarray:
+        """Where each value of a hypothesis has its weight in `vector`."""
+        return np.array([column for feature in self.features for column in feature.columns])
+
+    @cached_property
+    def vector(self) -> np.ndarray:
+        return weight_vector(self.features, self.given_weights)
+
+    @property
+    def weights(self) -> dict[str, list[float]]:
+        return named_weights(self.features, self.vector)
+
+    def with_weights(self, weights: Weights) -> "PhraseTranslator":
+        """A translator in which these weights replace the current ones of their features."""
+        return replace(self, given_weights={**self.given_weights, **weights})
+
+    def with_options(self, provider: OptionProvider, name: str = "Options") -> "PhraseTranslator":
+        """A translator that also uses a provider's options, under the feature `<name>0`."""
+        return replace(self, providers=(*self.providers, (name, provider)))
+
+    def translate(self, text: str, n: int = 1) -> Translation:
+        """Operators stay in place, and the text between them is translated on its own."""
+        check_query(text)
+        parts = split_operators(text)
+        return self._translate([self.tokenize(part) for part in parts[::2]], parts[1::2], n)
+
+    def translate_tokens(self, tokens: Sequence[str], n: int = 1) -> Translation:
+        """For text that is already tokenised and has no operators."""
+        check_query("".join(tokens))
+        return self._translate([list(tokens)], [], n)
+
+    def alternatives(self, source: Sequence[str]) -> list[SourceWord]:
+        return self.recovery.alternatives(source) if self.recovery else []
+
+    @cached_property
+    def _providers(self) -> tuple[tuple[str, OptionProvider], ...]:
+        recovery = ((RECOVERY, self.recovery.options),) if self.recovery else ()
+        return recovery + self.providers
+
+    def _translate(self, stretches: list[list[str]], operators: list[str], n: int) -> Translation:
+        check_nbest(n)
+        tokens: list[str] = []
+        extras: list[Extra] = []
+        for stretch, operator in zip(stretches, [*operators, None], strict=True):
+            if stretch:
+                stretch = self.recovery.respell(stretch) if self.recovery else stretch
+                extras += self._provided(stretch, len(tokens))
+                tokens += stretch
+            if operator:
+                kept = SpanOption(len(tokens), len(tokens) + 1, (operator,), forced=True)
+                extras.append(Extra(kept, OPERATOR))
+                tokens.append(operator)
+        names = self.feature_names
+        if not tokens:
+            return Translation((), (Hypothesis("", 0.0, names, np.zeros(len(names))),))
+        as_bags = self.distinct == "terms"
+        found = decode(self.model, self.vector, tokens, extras, n, self.beam, as_bags)
+        rows = found.words, found.scores, found.values[:, self.columns], found.alignments
+        hypotheses = [
+            Hypothesis(" ".join(words), score, names, values, alignment)
+            for words, score, values, alignment in zip(*rows, strict=True)
+        ]
+        return Translation(tuple(tokens), tuple(hypotheses), _untranslated(tokens, found))
+
+    def _provided(self, tokens: list[str], offset: int) -> Iterator[Extra]:
+        features = self.features[len(self.model.features) :]
+        for (name, provider), feature in zip(self._providers, features, strict=True):
+            for option in provider(tokens):
+                start, end = option.start, option.end
+                if not (0 <= start < end <= len(tokens) and math.isfinite(option.score)):
+                    raise InputError(f"{name} gave an impossible option: {option}")
+                if offset:
+                    option = option._replace(start=start + offset, end=end + offset)
+                yield Extra(option, feature.column)
+
+
+def _untranslated(tokens: Sequence[str], found: Decoded) -> tuple[str, ...]:
+    if all(found.known):
+        return ()
+    return tuple(
+        tokens[start]
+        for start, end, first, last in sorted(found.alignments[0].tolist())
+        if start == end
+        and not found.known[start]
+        and found.words[0][first : last + 1] == [tokens[start]]
+    )
