@@ -1,0 +1,1 @@
+"""Translations for unknown and rare words, and weighted alternatives for every word."""

@@ -1,0 +1,85 @@
+"""Learn how a language respells the words that it shares with the target language."""
+
+import math
+import string
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from rapidfuzz.distance import Levenshtein
+
+from clir.text.normalize import fold
+from clir.translate.recover.rules import END, START, Costs, unchanged
+
+_SHORTEST = 5
+_LEAST_SIMILARITY = 0.55
+_MOST_PAIRS = 24_000
+_LONGEST_PIECE = 4
+_LONGEST_ENDING = 7
+_LEAST_PROBABILITY = 0.002
+# Added to a piece's count, so that a piece seen twice does not give a certain rule.
+_DOUBT = 2.0
+_UNSEEN_COST = 3.0
+
+
+def learn_cognate_rules(pairs: Iterable[tuple[str, str]], alphabet: str) -> Costs:
+    """P(target letters | source letters), from the word pairs that look alike.
+
+    As in phrase-based translation, with letters for words: align the letters, then count every
+    pair of pieces that agrees with the alignment.
+    """
+    alike = [
+        (source, target)
+        for source, target in pairs
+        if len(source) >= _SHORTEST
+        and source != target  # mostly foreign words that a dictionary left as they were
+        and Levenshtein.normalized_similarity(fold(source), target) >= _LEAST_SIMILARITY
+    ]
+    rules: Counter[tuple[str, str]] = Counter()
+    for source, target in alike[:: 1 + len(alike) // _MOST_PAIRS]:
+        rules.update(_pieces(_align(source, target)))
+    totals: Counter[str] = Counter()
+    for (piece, _), count in rules.items():
+        totals[piece] += count
+
+    # Whatever the data, a letter may stay or lose its accent.
+    costs = {(letter, fold(letter)): _UNSEEN_COST for letter in alphabet + string.ascii_lowercase}
+    costs |= unchanged(string.digits)
+    if len(alike) < _MOST_PAIRS / 100:
+        costs = {rule: cost / 10 for rule, cost in costs.items()}
+    costs[END, END] = 0.5
+    for rule, count in rules.items():
+        probability = count / (totals[rule[0]] + _DOUBT)
+        if count > 1 and probability >= _LEAST_PROBABILITY:
+            costs[rule] = min(-math.log(probability), costs.get(rule, math.inf))
+    return costs
+
+
+def _align(source: str, target: str) -> list[tuple[str, str]]:
+    """Cut both words into the smallest pieces that correspond. No source piece is empty."""
+    bare = "".join(fold(letter)[:1] or letter for letter in source)
+    units = [(START, "")]
+    i = j = 0
+    for block in Levenshtein.opcodes(bare + END, target + END).as_matching_blocks():
+        gap, filling = source[i : block.a], target[j : block.b]
+        i, j = block.a + block.size, block.b + block.size
+        if block.a == len(source):
+            return [*units, (gap + END, filling + END)]
+        if len(gap) == len(filling):
+            units += zip(gap, filling, strict=True)
+        elif gap:
+            units.append((gap, filling))
+        else:
+            units[-1] = (units[-1][0], units[-1][1] + filling)
+        units += zip((source + END)[block.a : i], (target + END)[block.b : j], strict=True)
+        if i > len(source):
+            break
+    return units
+
+
+def _pieces(units: Sequence[tuple[str, str]]) -> Iterator[tuple[str, str]]:
+    for first in range(len(units)):
+        piece = output = ""
+        for source, target in units[first : first + _LONGEST_ENDING]:
+            piece, output = piece + source, output + target
+            if len(piece) <= (_LONGEST_ENDING if piece[-1] == END else _LONGEST_PIECE):
+                yield piece, output

@@ -1,0 +1,97 @@
+"""Learn everything that recovery needs from a trained system's lexicon and phrase tables."""
+
+from collections import Counter
+
+import numpy as np
+
+from clir.text.analyzer import STOP_WORDS
+from clir.text.normalize import stemmer
+from clir.translate.arrays import read_only
+from clir.translate.recover.cognates import learn_cognate_rules
+from clir.translate.recover.endings import learn_ending_rules
+from clir.translate.recover.links import learn_link_rules
+from clir.translate.recover.recovery import PREFIX
+from clir.translate.recover.rules import Costs, compile_rules
+from clir.translate.recover.senses import Senses, collect_senses, sense_arrays
+from clir.translate.recover.spelling import accent_rules, typo_rules
+from clir.translate.recover.trie import build_trie, is_plain_word
+from clir.translate.recover.weights import WEIGHTS
+from clir.translate.system import System
+from clir.translate.vocabulary import UNKNOWN
+
+_MOST_LETTERS = 64
+_LEAST_LETTER_SHARE = 2e-5
+# An inflected form that was typed without its accents
+_FORM_ACCENT_COST = 0.7
+_TRUSTED_PROBABILITY = 0.25
+
+
+def train_recovery(system: System, target_counts: np.ndarray) -> dict[str, np.ndarray]:
+    """The arrays for `System.extras`. `target_counts` include the monolingual text."""
+    source_words, target_words = system.source.words(), system.target.words()
+    senses = word_senses(system, source_words, target_words)
+    arrays = sense_arrays(senses, len(source_words), system.target, WEIGHTS)
+
+    known = np.unique(senses.source).tolist()
+    known = sorted(
+        (n for n in known if is_plain_word(source_words[n])), key=source_words.__getitem__
+    )
+    words = [source_words[number] for number in known]
+    arrays["source_trie"] = build_trie(words, np.array(known))
+    plain = [n for n in np.flatnonzero(target_counts).tolist() if is_plain_word(target_words[n])]
+    arrays["target_trie"] = build_trie([target_words[n] for n in plain], np.array(plain))
+    arrays["target_shares"] = np.zeros(len(target_words), np.float32)
+    arrays["target_shares"][: len(target_counts)] = target_counts / max(target_counts.sum(), 1)
+
+    translations = _best_translations(senses, known, source_words, target_words)
+    learned = _learn_rules(translations, _alphabet(words), system.target_language)
+    for name, costs in learned.items():
+        rules = compile_rules(costs)
+        arrays |= {f"{name}_{field}": array for field, array in rules._asdict().items()}
+    return {PREFIX + name: read_only(array) for name, array in arrays.items()}
+
+
+def word_senses(system: System, source_words: list[str], target_words: list[str]) -> Senses:
+    stop_words = STOP_WORDS if system.target_language == "en" else frozenset()
+    empty = np.array([word in stop_words or not word[0].isalnum() for word in target_words])
+    target_ids = {word: number for number, word in enumerate(target_words)}
+    twins = np.array([target_ids.get(word, UNKNOWN) for word in source_words])
+    return collect_senses(system.lexicon, system.tables, empty, twins, WEIGHTS)
+
+
+def _best_translations(
+    senses: Senses, known: list[int], source_words: list[str], target_words: list[str]
+) -> dict[str, list[str]]:
+    """For the words whose best sense is clear enough to learn from, in the order of `known`."""
+    best = senses.take(np.searchsorted(senses.source, known))
+    best = best.take(
+        (np.maximum(best.phrase, best.lexical) >= _TRUSTED_PROBABILITY) & ~best.identical
+    )
+    return {
+        source_words[number]: [target_words[word] for word in target if word != UNKNOWN]
+        for number, target in zip(best.source.tolist(), best.target.tolist(), strict=True)
+    }
+
+
+def _learn_rules(
+    translations: dict[str, list[str]], alphabet: str, target_language: str
+) -> dict[str, Costs]:
+    stem = stemmer(target_language)
+    stems = {word: stem(word) for word in {word for ws in translations.values() for word in ws}}
+    meanings = {word: tuple(map(stems.__getitem__, ws)) for word, ws in translations.items()}
+    pairs = ((word, ws[0]) for word, ws in translations.items() if len(ws) == 1)
+    forms = {**accent_rules(alphabet, _FORM_ACCENT_COST), **learn_ending_rules(meanings)}
+    return {
+        "accents": accent_rules(alphabet),
+        "typos": typo_rules(alphabet),
+        "forms": forms,
+        "parts": {**forms, **learn_link_rules(meanings)},
+        "cognates": learn_cognate_rules(pairs, alphabet),
+    }
+
+
+def _alphabet(words: list[str]) -> str:
+    """The language's own letters, without those of a few foreign names."""
+    counts = Counter("".join(words[:: 1 + len(words) // 100_000]))
+    least = _LEAST_LETTER_SHARE * counts.total()
+    return "".join(letter for letter, n in counts.most_common(_MOST_LETTERS) if n >= least)
