@@ -1,0 +1,1 @@
+"""Evidence about hypotheses and terms, and the models that weigh it."""

@@ -1,0 +1,153 @@
+"""`clir search` and `clir explain`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from clir.cli.options import Encoding, RewriteIds, Split, TopicFields, TopicLanguage
+from clir.errors import InputError
+from clir.strategies import STRATEGIES
+
+commands = typer.Typer()
+
+IndexOption = Annotated[str, typer.Option("--index", metavar="DIR", help="The index to search.")]
+TranslatorOption = Annotated[
+    str | None,
+    typer.Option(
+        "--translator", metavar="DIR", help="A trained system, moses.ini, n-best file or URL."
+    ),
+]
+RerankerOption = Annotated[
+    str | None, typer.Option("--reranker", metavar="DIR", help="A trained reranker.")
+]
+StrategyOption = Annotated[
+    str | None,
+    typer.Option(
+        "--strategy",
+        metavar="NAME",
+        help=f"{', '.join(STRATEGIES)}. With no translator or reranker: plain BM25.",
+    ),
+]
+Feedback = Annotated[bool, typer.Option(help="Expand the default strategy's query from its hits.")]
+Nbest = Annotated[int, typer.Option(help="Hypotheses to consider.")]
+Topics = Annotated[str | None, typer.Option("--topics", metavar="FILE", help="A topic file.")]
+
+
+@commands.command()
+def search(
+    index: IndexOption,
+    query: Annotated[str | None, typer.Argument(metavar="[QUERY]")] = None,
+    translator: TranslatorOption = None,
+    reranker: RerankerOption = None,
+    strategy: StrategyOption = None,
+    feedback: Feedback = True,
+    topics: Topics = None,
+    out: Annotated[Path | None, typer.Option(metavar="RUN", help="The run file to write.")] = None,
+    hits: Annotated[
+        int | None, typer.Option("--hits", "-k", help="Default: 10, or 1,000 for each topic.")
+    ] = None,
+    nbest: Nbest = 20,
+    k1: Annotated[float, typer.Option("--k1", help="BM25's saturation of term frequency.")] = 0.9,
+    b: Annotated[float, typer.Option("--b", help="BM25's length normalisation.")] = 0.4,
+    tag: Annotated[str, typer.Option(help="The run's name, in its last column.")] = "clir",
+    fields: TopicFields = None,
+    topic_language: TopicLanguage = None,
+    rewrite_ids: RewriteIds = None,
+    split: Split = None,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Search for one query (rank, id, score and title), or write a TREC run for topics."""
+    if (query is None) == (topics is None) or (topics is None) != (out is None):
+        raise InputError("give either a query, or --topics FILE and --out RUN")
+    from clir.formats.runs import write_run
+    from clir.formats.tables import one_line
+    from clir.formats.topics import read_topics
+    from clir.index.reader import Index
+    from clir.progress import log
+    from clir.searcher import Searcher
+
+    texts = {"query": query or ""}
+    if topics is not None:
+        texts = read_topics(
+            topics, fields, topic_language, encoding, rewrite_ids=rewrite_ids, split=split
+        )
+    searcher = Searcher.open(
+        Index.open(index, k1, b),
+        translator,
+        reranker,
+        strategy,
+        feedback,
+        nbest=nbest,
+        sources=None if topics is None else list(texts.values()),
+    )
+    if out is None:
+        result = searcher.search(texts["query"], 10 if hits is None else hits)
+        if translator:
+            log.info("Searched for: %s", one_line(result.rewrite.translation))
+        for rank, hit in enumerate(result.hits, 1):
+            document = searcher.retriever.document(hit.id)
+            title = one_line(document.title or document.text[:100]) if document else ""
+            print(f"{rank}\t{hit.id}\t{hit.score:.4f}\t{title}")
+        return
+    inputs = [
+        path for path in (index, translator, reranker, topics) if path and Path(path).exists()
+    ]
+    if out.exists() and any(map(out.samefile, inputs)):
+        raise InputError("is an input of this search; refusing to overwrite it", out)
+    hits = 1000 if hits is None else hits
+    settings = searcher.settings | {"hits": hits, "k1": k1, "b": b, "translator": translator}
+    settings |= {"fields": fields, "topic_language": topic_language, "rewrite_ids": rewrite_ids}
+    write_run(out, searcher.run(texts, hits), tag, settings=settings, inputs=inputs)
+
+
+@commands.command()
+def explain(
+    index: IndexOption,
+    query: Annotated[str | None, typer.Argument(metavar="[QUERY]")] = None,
+    translator: TranslatorOption = None,
+    reranker: RerankerOption = None,
+    strategy: StrategyOption = None,
+    feedback: Feedback = True,
+    topics: Topics = None,
+    topic: Annotated[
+        str | None, typer.Option(metavar="ID", help="The query's id in --topics and --qrels.")
+    ] = None,
+    qrels: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Judgments, to show the true P@10.")
+    ] = None,
+    nbest: Nbest = 20,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    fields: TopicFields = None,
+    topic_language: TopicLanguage = None,
+    rewrite_ids: RewriteIds = None,
+    split: Split = None,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Show one query's hypotheses with their features and their predicted and true P@10."""
+    if (query is None) == (topics is None):
+        raise InputError("give either a query, or --topics FILE and --topic ID")
+    if topic is None and (topics or qrels):
+        raise InputError("name the topic with --topic ID")
+    import json
+
+    from clir.experiment.explain import explanation, render
+    from clir.formats.qrels import read_qrels
+    from clir.formats.topics import read_topics
+    from clir.searcher import Searcher
+
+    sources = grades = None
+    if topics is not None:
+        texts = read_topics(
+            topics, fields, topic_language, encoding, rewrite_ids=rewrite_ids, split=split
+        )
+        if topic not in texts:
+            raise InputError(f"has no topic {topic!r}", topics)
+        query, sources = texts[topic], list(texts.values())
+    if qrels is not None and (grades := read_qrels(qrels, encoding).get(str(topic))) is None:
+        raise InputError(f"has no judgments for topic {topic!r}", qrels)
+    searcher = Searcher.open(
+        index, translator, reranker, strategy, feedback, nbest=nbest, sources=sources
+    )
+    facts = explanation(searcher, query or "", grades)
+    print(json.dumps(facts, ensure_ascii=False, indent=1) if as_json else render(facts))

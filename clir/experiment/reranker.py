@@ -1,0 +1,152 @@
+"""The recipe of a reranker."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field, field_validator
+
+from clir.artefact import build_artefact, is_current
+from clir.errors import InputError
+from clir.experiment.index import ensure_index
+from clir.experiment.recipe import (
+    RecipePath,
+    RecipePaths,
+    Section,
+    TranslatorPath,
+    is_recipe,
+    is_url,
+    load_recipe,
+    output_folder,
+)
+from clir.experiment.topics import TopicSet
+from clir.files import StrPath
+from clir.formats.thesaurus import read_thesaurus
+from clir.index.reader import Index
+from clir.limits import NBEST
+from clir.progress import log, stage, track
+from clir.rerank.encyclopedia import Encyclopedia
+from clir.rerank.evidence import Evidence
+from clir.rerank.features import GROUPS, Resources
+from clir.rerank.reranker import KIND
+from clir.rerank.thesaurus import Thesaurus
+from clir.rerank.training import JudgedTopic
+from clir.retrieval import Retriever
+from clir.strategies.training import train_reranker
+from clir.threads import thread_map
+
+
+class RerankerRecipe(Section):
+    kind: Literal["reranker"]
+    index: RecipePath
+    topics: list[TopicSet] = Field(min_length=1)
+    translators: dict[str, TranslatorPath] = {}
+    model: Literal["lightgbm", "linear"] = "lightgbm"
+    groups: list[str] = Field(list(GROUPS), min_length=1)
+    encyclopedia: RecipePath | None = None
+    thesaurus: RecipePaths = []
+    nbest: int = Field(20, ge=1, le=NBEST)
+    term_models: bool = True
+    cross_validate: bool = False
+    # What this pattern matches in a topic id names the need that the topic is a variant of.
+    need: re.Pattern[str] = re.compile(".*")
+
+    @field_validator("groups")
+    @classmethod
+    def _known(cls, groups: list[str]) -> list[str]:
+        if unknown := set(groups) - set(GROUPS):
+            raise ValueError(f"unknown group {min(unknown)!r}; choose from {', '.join(GROUPS)}")
+        return groups
+
+
+def ensure_reranker(path: StrPath) -> Path:
+    """The reranker that `path` names: a recipe's, built if stale, or a finished one as it is."""
+    from clir.experiment.translator import ensure_translator
+
+    if not is_recipe(path):
+        return Path(path)
+    recipe, out = load_recipe(path, RerankerRecipe), output_folder(path)
+    index = ensure_index(recipe.index)
+    translators = {code: ensure_translator(given) for code, given in recipe.translators.items()}
+    encyclopedia = ensure_index(recipe.encyclopedia) if recipe.encyclopedia else None
+    topic_files = [
+        file for topics in recipe.topics for file in (topics.qrels, *topics.files.values())
+    ]
+    local = [translator for translator in translators.values() if not is_url(translator)]
+    inputs = [index, *local, *topic_files, *recipe.thesaurus, *filter(None, [encyclopedia])]
+    settings = _settings(recipe)
+    if is_current(out, KIND, settings, inputs):
+        log.debug("%s is up to date", out)
+        return out
+    with stage(f"Building {out}"), build_artefact(out, KIND, settings, inputs) as writer:
+        retriever = Index.open(index)
+        resources = _resources(recipe, encyclopedia, retriever)
+        absent = {name for name, resource in resources._asdict().items() if resource is None}
+        topics = list(judged_topics(recipe, retriever, translators, path))
+        reranker, report = train_reranker(
+            topics,
+            [group for group in recipe.groups if group not in absent],
+            resources,
+            recipe.model,
+            term_models=recipe.term_models,
+            validate=recipe.cross_validate,
+        )
+        reranker.save(writer)
+        writer.facts |= report
+        writer.facts["left_out"] = {g: f"no {g} was given" for g in recipe.groups if g in absent}
+    return out
+
+
+def judged_topics(
+    recipe: RerankerRecipe, retriever: Retriever, translators: dict[str, Any], path: StrPath
+) -> Iterator[JudgedTopic]:
+    """Every judged topic in every language, translated."""
+    from clir.translate.open import open_translator
+
+    for topics in recipe.topics:
+        qrels = topics.judgments()
+        for language, file in topics.files.items():
+            texts, translator = topics.texts(language), None
+            if language in translators:
+                words = getattr(retriever, "words", None)
+                sources = list(texts.values())
+                translator = open_translator(
+                    translators[language], sources=sources, collection=words
+                )
+            elif language != retriever.analyzer.language:
+                raise InputError(f"translators: none is given for the topics in '{language}'", path)
+            ids = [id for id in texts if id in qrels]
+            if not ids:
+                problem = (
+                    f"no topic is judged in {topics.qrels}; rewrite_ids can make the ids match"
+                )
+                raise InputError(problem, file)
+            jobs = [(texts[id], retriever, translator, recipe.nbest) for id in ids]
+            found = track(thread_map(lambda job: Evidence(*job), jobs), file.name, len(ids))
+            for id, evidence in zip(ids, found, strict=True):
+                need = recipe.need.search(id)
+                yield JudgedTopic(need[0] if need else id, language, evidence, qrels[id])
+
+
+def _resources(recipe: RerankerRecipe, encyclopedia: Path | None, index: Index) -> Resources:
+    articles = Index.open(encyclopedia) if encyclopedia else None
+    if articles and articles.analyzer.language != index.analyzer.language:
+        raise InputError("the encyclopedia is not in the collection's language", encyclopedia)
+    entries = chain.from_iterable(map(read_thesaurus, recipe.thesaurus))
+    return Resources(
+        Encyclopedia.build(articles) if articles else None,
+        Thesaurus.build(entries, index.analyzer) if recipe.thesaurus else None,
+    )
+
+
+def _settings(recipe: RerankerRecipe) -> dict[str, Any]:
+    """The recipe without its paths: their content counts as input, wherever it lies."""
+    paths = {"index", "topics", "translators", "encyclopedia", "thesaurus"}
+    return recipe.model_dump(mode="json", exclude=paths) | {
+        "topics": [
+            t.model_dump(exclude={"qrels"}) | {"files": list(t.files)} for t in recipe.topics
+        ],
+        "translators": {code: is_url(t) and t for code, t in recipe.translators.items()},
+    }

@@ -1,0 +1,62 @@
+"""A second index, such as Wikipedia, whose titles and abstracts vouch for a hypothesis."""
+
+from array import array
+from typing import NamedTuple
+
+import numpy as np
+
+from clir.index.reader import Index
+from clir.progress import track
+from clir.query import Query
+from clir.rerank.evidence import Evidence
+from clir.rerank.pool import DocumentPool, pool_rankings, term_frequencies
+from clir.rerank.terms import TermStatistics, term_statistics
+from clir.retrieval import TermVectors
+
+ARTICLES = 5
+
+
+class Articles(NamedTuple):
+    """What the hypotheses of a topic retrieve. Matrices are articles by the topic's terms."""
+
+    pool: DocumentPool
+    in_title: np.ndarray
+    in_text: np.ndarray
+
+
+class Encyclopedia:
+    """Article a has the title terms `title_terms[title_offsets[a]:title_offsets[a + 1]]`."""
+
+    def __init__(self, index: Index, title_offsets: np.ndarray, title_terms: np.ndarray) -> None:
+        self.index = index
+        self.title_offsets, self.title_terms = title_offsets, title_terms
+
+    @classmethod
+    def build(cls, index: Index) -> "Encyclopedia":
+        offsets, terms = array("q", [0]), array("i")
+        ids = index.document_ids(np.arange(index.document_count, dtype=np.int32))
+        for article in map(index.document, track(ids, "Reading titles")):
+            if article:
+                terms.extend(index.term_numbers(index.analyzer.terms(article.title)).tolist())
+            offsets.append(len(terms))
+        return cls(index, np.asarray(offsets), np.asarray(terms))
+
+    def statistics(self, terms: list[str]) -> TermStatistics:
+        return term_statistics(self.index, self.index.term_numbers(terms))
+
+    def articles(self, evidence: Evidence) -> Articles:
+        queries = [Query(query.terms) for query in evidence.queries]
+        pool = pool_rankings(self.index.search(queries, ARTICLES))
+        numbers = self.index.term_numbers(evidence.terms)
+        return Articles(
+            pool,
+            term_frequencies(self.titles(pool.keys), numbers),
+            term_frequencies(self.index.term_vectors(pool.keys), numbers),
+        )
+
+    def titles(self, keys: np.ndarray) -> TermVectors:
+        starts = self.title_offsets[keys]
+        sizes = self.title_offsets[keys + 1] - starts
+        offsets = np.concatenate(([0], np.cumsum(sizes)))
+        places = np.repeat(starts - offsets[:-1], sizes) + np.arange(offsets[-1])
+        return TermVectors(offsets, self.title_terms[places], np.ones(len(places), np.int32))

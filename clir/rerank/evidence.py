@@ -1,0 +1,108 @@
+"""What is known of one topic. Each fact is worked out when first needed, and once."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from clir.query import Group, Query
+from clir.rerank.groups import group_alternatives
+from clir.rerank.pool import DocumentPool, pool_rankings
+from clir.rerank.terms import TermStatistics, term_statistics
+from clir.retrieval import Ranking, Retriever
+from clir.text.operators import split_operators
+from clir.text.queries import negated_tokens, parse_query
+from clir.translation import Hypothesis, LexicalTranslator, SourceWord, Translation, Translator
+
+T = TypeVar("T")
+
+DEPTH = 10
+# Of the posterior. Model scores are tuned for their order, not their scale.
+SHARPNESS = 1.0
+
+
+class Evidence:
+    """A topic's hypotheses, as bags of terms against one collection."""
+
+    def __init__(
+        self, text: str, retriever: Retriever, translator: Translator | None = None, n: int = 1
+    ) -> None:
+        """With no translator, the text is its own only hypothesis."""
+        self.retriever = retriever
+        self.translator = translator
+        if translator is None:
+            self.translation = Translation(tuple(text.split()), (Hypothesis(text, 0.0),))
+        else:
+            self.translation = translator.translate(text, n)
+        self.hypotheses = self.translation.hypotheses
+        self.boolean = len(split_operators(text)) > 1
+        self._memo: dict[Callable[..., Any], Any] = {}
+
+    def once(self, derive: Callable[["Evidence"], T]) -> T:
+        """`derive(self)`, remembered for the other features and strategies that need it."""
+        if derive not in self._memo:
+            self._memo[derive] = derive(self)
+        return self._memo[derive]
+
+    @cached_property
+    def queries(self) -> list[Query]:
+        analyzer = self.retriever.analyzer
+        return [parse_query(h.text, analyzer, boolean=self.boolean) for h in self.hypotheses]
+
+    @cached_property
+    def scores(self) -> np.ndarray:
+        """Model scores, less the best."""
+        scores = np.array([hypothesis.score for hypothesis in self.hypotheses])
+        return scores - scores.max()
+
+    @cached_property
+    def posterior(self) -> np.ndarray:
+        odds = np.exp(SHARPNESS * self.scores)
+        return odds / odds.sum()
+
+    @cached_property
+    def terms(self) -> list[str]:
+        """The distinct terms of all hypotheses."""
+        return list(dict.fromkeys([term for query in self.queries for term in query.terms]))
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        """Hypotheses by terms."""
+        columns = {term: column for column, term in enumerate(self.terms)}
+        counts = np.zeros((len(self.queries), len(columns)))
+        for row, query in enumerate(self.queries):
+            for term, count in query.terms.items():
+                counts[row, columns[term]] = count
+        return counts
+
+    @cached_property
+    def lengths(self) -> np.ndarray:
+        """Terms in each hypothesis, and at least 1, to divide by."""
+        return np.maximum(self.counts.sum(axis=1), 1)
+
+    @cached_property
+    def statistics(self) -> TermStatistics:
+        return term_statistics(self.retriever, self.retriever.term_numbers(self.terms))
+
+    @cached_property
+    def rankings(self) -> list[Ranking]:
+        return self.retriever.search(self.queries, DEPTH)
+
+    @cached_property
+    def pool(self) -> DocumentPool:
+        return pool_rankings(self.rankings)
+
+    @cached_property
+    def source_words(self) -> Sequence[SourceWord]:
+        """Alternatives for the words that are searched for, if the translator has a lexicon."""
+        if not hasattr(self.translator, "alternatives"):
+            return ()
+        translator: LexicalTranslator = self.translator  # type: ignore[assignment]
+        negated = negated_tokens(self.translation.source)
+        words = translator.alternatives(self.translation.source)
+        return [word for word in words if not negated[word.position]]
+
+    @cached_property
+    def groups(self) -> list[Group]:
+        return group_alternatives(self.source_words, self.retriever)

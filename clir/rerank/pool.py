@@ -1,0 +1,63 @@
+"""The documents that a topic's hypotheses retrieve, and how they hold the topic's terms."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from clir.jit import kernel
+from clir.retrieval import Ranking, TermVectors
+
+_BUCKETS = 1024
+
+
+class DocumentPool(NamedTuple):
+    """The distinct documents of several rankings. Matrices are rankings by documents."""
+
+    keys: np.ndarray
+    scores: np.ndarray  # 0 where the ranking lacks the document
+    retrieved: np.ndarray  # 1 or 0
+
+
+def pool_rankings(rankings: Sequence[Ranking]) -> DocumentPool:
+    keys, columns = np.unique(np.concatenate([r.keys for r in rankings]), return_inverse=True)
+    rows = np.repeat(np.arange(len(rankings)), [len(r.keys) for r in rankings])
+    scores = np.zeros((len(rankings), len(keys)))
+    scores[rows, columns] = np.concatenate([r.scores for r in rankings])
+    return DocumentPool(keys, scores, np.sign(scores))
+
+
+def term_frequencies(vectors: TermVectors, numbers: np.ndarray) -> np.ndarray:
+    """A matrix of documents by the given term numbers."""
+    frequencies = np.zeros((len(vectors.offsets) - 1, len(numbers)))
+    chains = np.full(_BUCKETS + len(numbers), -1, np.int32)
+    _gather(vectors.offsets, vectors.terms, vectors.counts, numbers, chains, frequencies)
+    return frequencies
+
+
+def document_lengths(vectors: TermVectors) -> np.ndarray:
+    totals = np.concatenate(([0], np.cumsum(vectors.counts)))
+    return np.diff(totals[vectors.offsets])
+
+
+@kernel
+def _gather(
+    offsets: np.ndarray,
+    terms: np.ndarray,
+    counts: np.ndarray,
+    numbers: np.ndarray,
+    chains: np.ndarray,
+    frequencies: np.ndarray,
+) -> None:
+    """`chains` is a hash table of columns: each bucket's first, then each column's next."""
+    for column in range(len(numbers)):
+        bucket = numbers[column] & (_BUCKETS - 1)
+        chains[_BUCKETS + column] = chains[bucket]
+        chains[bucket] = column
+    for document in range(len(offsets) - 1):
+        for place in range(offsets[document], offsets[document + 1]):
+            column = chains[terms[place] & (_BUCKETS - 1)]
+            while column >= 0:
+                if numbers[column] == terms[place]:
+                    frequencies[document, column] = counts[place]
+                column = chains[_BUCKETS + column]

@@ -1,0 +1,208 @@
+"""The one object that the library, the command line and the service all search with."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from os import PathLike
+from typing import Any, NamedTuple
+
+from clir import limits
+from clir.errors import ArtefactError, InputError
+from clir.files import StrPath
+from clir.index.reader import Index
+from clir.progress import track
+from clir.query import Query
+from clir.rerank.evidence import Evidence
+from clir.rerank.reranker import Prediction, Reranker
+from clir.retrieval import Retriever
+from clir.strategies import STRATEGIES
+from clir.strategies.default import default
+from clir.strategies.simple import merge, structured
+from clir.strategies.words import surface_words
+from clir.threads import thread_map
+from clir.translation import Hypothesis, Translator
+
+
+class Hit(NamedTuple):
+    id: str
+    score: float
+
+
+class Candidate(NamedTuple):
+    """A hypothesis, with its predicted P@10 and features if there is a reranker."""
+
+    hypothesis: Hypothesis
+    predicted: float | None
+    features: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    """What a text became: the query, and the translation to show for it."""
+
+    query: Query
+    translation: str
+    evidence: Evidence = field(repr=False, compare=False)
+    prediction: Prediction | None = field(repr=False, compare=False)
+
+    @property
+    def untranslated(self) -> tuple[str, ...]:
+        return self.evidence.translation.untranslated
+
+    @cached_property
+    def candidates(self) -> list[Candidate]:
+        """All hypotheses, in the translator's order."""
+        hypotheses = self.evidence.hypotheses
+        if self.prediction is None:
+            return [Candidate(hypothesis, None, hypothesis.features) for hypothesis in hypotheses]
+        features = self.prediction.features
+        rows = zip(*(column.tolist() for column in features.values()), strict=True)
+        named = (dict(zip(features, row, strict=True)) for row in rows)
+        return list(map(Candidate, hypotheses, self.prediction.precision.tolist(), named))
+
+    @cached_property
+    def words(self) -> dict[str, str]:
+        """For each term of the query, a word that the analyzer turns into it."""
+        return surface_words(self.query, self.translation, self.evidence)
+
+
+class Result(NamedTuple):
+    hits: list[Hit]
+    rewrite: Rewrite
+    timings: dict[str, float]  # seconds to translate, rewrite and retrieve
+
+
+@dataclass(frozen=True)
+class Searcher:
+    """Translates a text, makes a query of it by a strategy, and retrieves. Safe across threads.
+
+    With no `strategy`, it is `default` given a translator or a reranker, and else plain BM25.
+    `without` names parts of the default strategy to leave out, for ablations.
+    """
+
+    retriever: Retriever
+    translator: Translator | None = None
+    reranker: Reranker | None = None
+    strategy: str | None = None
+    feedback: bool = True
+    nbest: int = 20
+    without: frozenset[str] = frozenset()
+
+    def __post_init__(self) -> None:
+        limits.check_nbest(self.nbest)
+        if self.strategy is not None and self.strategy not in STRATEGIES:
+            choices = ", ".join(STRATEGIES)
+            raise InputError(f"unknown strategy {self.strategy!r}; choose from {choices}")
+        if self.strategy == "rerank" and self.reranker is None:
+            raise InputError("the strategy 'rerank' needs a reranker")
+        language = self.retriever.analyzer.language
+        for part, wanted in (
+            ("the translator translates into", self.translator and self.translator.target_language),
+            ("the reranker was trained on", self.reranker and self.reranker.language),
+        ):
+            if wanted and wanted != language:
+                raise ArtefactError(f"{part} '{wanted}', but the index is in '{language}'")
+
+    @classmethod
+    def open(
+        cls,
+        index: StrPath | Retriever,
+        translator: StrPath | None = None,
+        reranker: StrPath | Reranker | None = None,
+        strategy: str | None = None,
+        feedback: bool = True,
+        *,
+        nbest: int = 20,
+        sources: Sequence[str] | None = None,
+    ) -> "Searcher":
+        """Open artefacts by path. An open index or reranker can be shared between searchers.
+
+        `sources` are the texts that an n-best file translates, in its order.
+        """
+        retriever = Index.open(index) if isinstance(index, str | PathLike) else index
+        if isinstance(reranker, str | PathLike):
+            reranker = Reranker.open(reranker)
+        opened = None
+        if translator is not None:
+            from clir.translate.open import open_translator
+
+            words = getattr(retriever, "words", None)
+            opened = open_translator(translator, sources=sources, collection=words)
+        return cls(retriever, opened, reranker, strategy, feedback, nbest)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The choices that shape the results, defaults included."""
+        strategy = self._strategy
+        feedback = self.feedback and strategy == "default"
+        return {"strategy": strategy, "feedback": feedback, "nbest": self.nbest}
+
+    @property
+    def _strategy(self) -> str:
+        return self.strategy or ("default" if self.translator or self.reranker else "first-best")
+
+    def rewrite(self, text: str, translation: str | None = None) -> Rewrite:
+        """The query for a text. A given `translation` is searched for in place of our own."""
+        return self._rewrite(self._translate(text, self.nbest), translation)
+
+    def search(self, text: str, k: int = 10, translation: str | None = None) -> Result:
+        start = time.perf_counter()
+        evidence = self._translate(text, self.nbest)
+        translated = time.perf_counter()
+        rewrite = self._rewrite(evidence, translation)
+        rewritten = time.perf_counter()
+        hits = list(map(Hit._make, self._retrieve(rewrite.query, k).items()))
+        timings = {
+            "translate": translated - start,
+            "rewrite": rewritten - translated,
+            "retrieve": time.perf_counter() - rewritten,
+        }
+        return Result(hits, rewrite, timings)
+
+    def run(self, topics: Mapping[str, str], k: int = 1000) -> dict[str, dict[str, float]]:
+        """For each topic, document ids and scores in rank order. It uses all cores."""
+
+        def search(topic: str) -> dict[str, float]:
+            try:
+                return self._retrieve(self.rewrite(topics[topic]).query, k)
+            except ArtefactError:
+                raise
+            except InputError as error:
+                raise InputError(f"topic {topic}: {error}") from error
+
+        results = track(thread_map(search, topics), "Searching topics", len(topics))
+        return dict(zip(topics, results, strict=True))
+
+    def _translate(self, text: str, n: int) -> Evidence:
+        limits.check_query(text)
+        return Evidence(text, self.retriever, self.translator, n)
+
+    def _rewrite(self, evidence: Evidence, translation: str | None) -> Rewrite:
+        prediction = self.reranker.predict(evidence) if self.reranker else None
+        if translation is not None:
+            limits.check_query(translation)
+            forced = Evidence(translation, self.retriever)
+            return Rewrite(self._query(forced, None, 0), translation, evidence, prediction)
+        shown = prediction.best if prediction and self.strategy != "first-best" else 0
+        query = self._query(evidence, prediction, shown)
+        return Rewrite(query, evidence.hypotheses[shown].text, evidence, prediction)
+
+    def _query(self, evidence: Evidence, prediction: Prediction | None, shown: int) -> Query:
+        """Whatever the strategy, operators filter by the translation that the user is shown."""
+        chosen = evidence.queries[shown]
+        match self._strategy:
+            case "merge":
+                return replace(merge(evidence, prediction), clauses=chosen.clauses)
+            case "structured":
+                return replace(structured(evidence), clauses=chosen.clauses)
+            case "default":
+                without = self.without if self.feedback else self.without | {"feedback"}
+                return default(evidence, self.reranker, chosen.clauses, without)
+        return chosen
+
+    def _retrieve(self, query: Query, k: int) -> dict[str, float]:
+        if k < 1:
+            raise InputError(f"the number of hits must be at least 1, not {k}")
+        keys, scores = self.retriever.search([query], k)[0]
+        return dict(zip(self.retriever.document_ids(keys), scores.tolist(), strict=True))

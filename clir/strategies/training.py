@@ -1,0 +1,76 @@
+"""Training every model of a reranker from judged topics."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from clir.progress import log, stage, track
+from clir.rerank.features import Resources, hypothesis_features
+from clir.rerank.reranker import Reranker
+from clir.rerank.training import (
+    METHODS,
+    Example,
+    JudgedTopic,
+    cross_validate,
+    fit_topic_level,
+    precisions,
+)
+
+
+def train_reranker(
+    topics: Sequence[JudgedTopic],
+    groups: Sequence[str],
+    resources: Resources,
+    model: str = "lightgbm",
+    *,
+    term_models: bool = True,
+    validate: bool = False,
+) -> tuple[Reranker, dict[str, Any]]:
+    """The reranker, and facts about its training."""
+    examples = [_example(topic, groups, resources) for topic in track(topics, "Features")]
+    translated = [e for e, topic in zip(examples, topics, strict=True) if topic.evidence.translator]
+    method = METHODS[model]
+    # The level must be predictable for any translator, so it leaves out the translator's features.
+    general = [e._replace(features=_general(e, t)) for e, t in zip(examples, topics, strict=True)]
+    models = {"topic": fit_topic_level(general)}
+    if translated:
+        models["hypothesis"] = method.fit(translated)
+    report: dict[str, Any] = {"topics": len(topics)}
+    if validate and translated:
+        with stage("Cross-validating by topic"):
+            report["cross_validation"] = _compare(translated)
+    language = topics[0].evidence.retriever.analyzer.language
+    return Reranker(language, tuple(groups), method.centred, models, resources), report
+
+
+def _example(topic: JudgedTopic, groups: Sequence[str], resources: Resources) -> Example:
+    evidence = topic.evidence
+    precision = precisions(evidence.retriever, evidence.rankings, topic.grades)
+    features = hypothesis_features(evidence, groups, resources)
+    return Example(topic.need, topic.language, features, precision)
+
+
+def _general(example: Example, topic: JudgedTopic) -> dict[str, np.ndarray]:
+    own = {f"smt:{name}" for name in topic.evidence.hypotheses[0].feature_names}
+    return {name: column for name, column in example.features.items() if name not in own}
+
+
+def _compare(examples: Sequence[Example]) -> dict[str, dict[str, float]]:
+    """Mean P@10 by language of each model, trained on all languages and on each alone."""
+    languages = np.array([example.language for example in examples])
+    rows = {"first-best": np.array([example.precision[0] for example in examples])}
+    for name, method in METHODS.items():
+        rows[f"{name}, joint"] = cross_validate(examples, method)
+        apart = rows[f"{name}, per language"] = np.zeros(len(examples))
+        for language in set(languages):
+            own = [example for example in examples if example.language == language]
+            apart[languages == language] = cross_validate(own, method)
+    rows["oracle"] = np.array([example.precision.max() for example in examples])
+    table = {
+        name: {code: round(values[languages == code].mean(), 4) for code in sorted(set(languages))}
+        for name, values in rows.items()
+    }
+    for name, means in table.items():
+        log.info("  P@10 %-24s %s", name, "  ".join(f"{c} {m:.4f}" for c, m in means.items()))
+    return table

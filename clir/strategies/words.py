@@ -1,0 +1,37 @@
+"""Words for a query's terms, for people and for engines with an analyzer of their own."""
+
+from collections.abc import Iterator
+
+from clir.query import Query
+from clir.rerank.evidence import DEPTH, Evidence
+
+
+def surface_words(query: Query, translation: str, evidence: Evidence) -> dict[str, str]:
+    """A term for which no word is found stands for itself."""
+    terms = [*query.terms, *(term for group in query.groups for term in group.alternatives)]
+    for required, excluded in query.clauses:
+        terms += [term for part in (required, *excluded) for any_of in part for term in any_of]
+    words = {term: term for term in terms}
+    missing = set(terms)
+    analyse = evidence.retriever.analyzer.terms
+    for text in _texts(translation, evidence, missing):
+        for word in text.replace("-", " ").replace("/", " ").split():
+            match analyse(word):
+                case [term] if term in missing:
+                    missing.remove(term)
+                    words[term] = word.strip(".,;:!?()[]\"'“”‘’").lower()
+        if not missing:
+            break
+    return words
+
+
+def _texts(translation: str, evidence: Evidence, missing: set[str]) -> Iterator[str]:
+    """Texts that may hold the missing terms, the cheapest first."""
+    yield translation
+    yield from (hypothesis.text for hypothesis in evidence.hypotheses)
+    yield from (option.text for word in evidence.source_words for option in word.alternatives)
+    retriever = evidence.retriever
+    for _ in range(DEPTH):
+        keys = retriever.search([Query(dict.fromkeys(sorted(missing), 1.0))], 3)[0].keys
+        for document in filter(None, map(retriever.document, retriever.document_ids(keys))):
+            yield f"{document.title} {document.text}"
