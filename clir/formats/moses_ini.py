@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -59,6 +60,11 @@ def read_ini(path: StrPath) -> MosesIni:
         raise InputError("has no [feature] section, which Moses has used since version 2", path)
     features = _features(sections["feature"], path)
     return MosesIni(Path(path), sections, features, _weights(sections.get("weight", []), path))
+
+
+def weight_lines(weights: Mapping[str, Sequence[float]]) -> list[str]:
+    lines = (f"{name}= {' '.join(map(str, values))}" for name, values in weights.items())
+    return ["[weight]", *lines]
 
 
 def _features(lines: Lines, path: StrPath) -> list[FeatureLine]:

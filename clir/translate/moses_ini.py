@@ -1,7 +1,5 @@
 """A Moses phrase-based system, with text tables and ARPA models, as a translator."""
 
-import numpy as np
-
 from clir.errors import InputError
 from clir.files import StrPath
 from clir.formats.moses import unescape
@@ -13,6 +11,7 @@ from clir.translate.decode.gather import UNLIMITED
 from clir.translate.decode.model import TABLE_LIMIT, DecoderModel
 from clir.translate.decode.options import MOST_SCORES
 from clir.translate.decode.search import LONGEST_JUMP
+from clir.translate.decode.term_keys import term_keys
 from clir.translate.lm.arpa import read_model
 from clir.translate.table import PhraseTable
 from clir.translate.table_text import read_table
@@ -58,7 +57,7 @@ def load_moses(path: StrPath) -> PhraseTranslator:
         tuple(_table_limit(ini, line) for line in table_lines),
         models,
         features,
-        term_keys=read_only(np.empty(0, np.uint64)),
+        term_keys=read_only(term_keys(target.words(), "")),
         distortion_limit=limit if 0 <= limit < LONGEST_JUMP else LONGEST_JUMP,
     )
     return PhraseTranslator(model, ini.weights, tokenize=_split)

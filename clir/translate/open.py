@@ -1,9 +1,7 @@
 """Every kind of translator, opened from the one string that a user gives."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-
-import numpy as np
 
 from clir.errors import InputError
 from clir.files import StrPath
@@ -13,13 +11,13 @@ from clir.translate.decode.features import standard_features
 from clir.translate.decode.model import TABLE_LIMIT, DecoderModel
 from clir.translate.moses_ini import load_moses
 from clir.translate.nbest_file import NbestFile
+from clir.translate.recover.recovery import PREFIX, Recovery
+from clir.translate.recover.targets import Collection
 from clir.translate.system import System
 from clir.translate.translator import PhraseTranslator
 from clir.translation import Translator
 
 QUERY, SENTENCE = "query", "sentence"
-# Gives the words of the collection that will be searched, and their counts.
-Collection = Callable[[], tuple[list[str], np.ndarray]]
 
 
 def open_translator(
@@ -84,9 +82,11 @@ def translator_of(
         system.source_language,
         system.target_language,
     )
+    recovery = recovery and any(name.startswith(PREFIX) for name in system.extras)
     return PhraseTranslator(
         model,
         system.weights.get(weights) or system.weights.get(SENTENCE, {}),
         distinct="surface" if weights == SENTENCE else "terms",
+        recovery=Recovery(system, collection) if recovery else None,
         system=system,
     )

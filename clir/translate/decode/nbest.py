@@ -76,9 +76,7 @@ def _enumerate(lattice: Lattice, options: np.ndarray, agenda: Agenda, firsts: np
 
         arc = lattice.arcs[step.arc]
         place = ROOT if arc.tail == ROOT else arc.tail * LAST + arc.orientation
-        if visits[place] == len(firsts) or not _add(
-            seen, mix(mix(np.int64(step.key), place), place) | 1
-        ):
+        if visits[place] == len(firsts) or not _add(seen, mix(np.int64(step.key), place) | 1):
             continue
         visits[place] += 1
         if arc.tail == ROOT:

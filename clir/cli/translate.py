@@ -1,0 +1,163 @@
+"""`clir translate`, `clir tune` and `clir export`."""
+
+import sys
+from collections.abc import Callable
+from contextlib import nullcontext
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from clir.cli.options import Encoding
+from clir.errors import InputError
+from clir.limits import check_nbest
+from clir.progress import log, track
+
+if TYPE_CHECKING:
+    from clir.translation import Translator
+
+commands = typer.Typer()
+
+TranslatorPath = Annotated[
+    str, typer.Option("--translator", metavar="DIR", help="A trained system or a moses.ini.")
+]
+WeightSet = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The system's weights to use: query or sentence.")
+]
+Collection = Annotated[
+    Path | None,
+    typer.Option("--index", metavar="DIR", help="Match unknown words to this index's words."),
+]
+
+
+@commands.command()
+def translate(
+    path: TranslatorPath,
+    file: Annotated[str, typer.Argument(help="A text a line. Default: standard input.")] = "-",
+    nbest: Annotated[
+        int | None, typer.Option(metavar="N", help="Print Moses n-best lines, N for each input.")
+    ] = None,
+    distinct: Annotated[
+        Literal["terms", "surface"] | None,
+        typer.Option(help="Whether the n best differ as bags of stemmed terms, or as strings."),
+    ] = None,
+    alignment: Annotated[
+        bool, typer.Option("--alignment", help="Add phrase alignments to n-best lines.")
+    ] = False,
+    weights: WeightSet = None,
+    recovery: Annotated[bool, typer.Option(help="Translate unknown and rare words.")] = True,
+    index: Collection = None,
+    beam: Annotated[
+        int | None, typer.Option(min=1, max=10_000, help="Hypotheses scored for each source word.")
+    ] = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Default: the terminal.")] = None,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Translate each line of a file."""
+    from clir.files import write_whole
+    from clir.formats.lines import read_lines
+    from clir.formats.moses_nbest import nbest_line
+    from clir.translate.open import QUERY, open_translator
+    from clir.translate.stream import stream_map
+
+    if nbest is not None:
+        check_nbest(nbest)
+    elif alignment:
+        raise InputError("--alignment is a field of n-best lines; add --nbest 1")
+    translator = open_translator(
+        path, weights=weights or QUERY, collection=_collection(index), recovery=recovery
+    )
+    translator = _configured(translator, distinct=distinct, beam=beam)
+
+    def answer(numbered: tuple[int, str]) -> str:
+        number, line = numbered
+        try:
+            hypotheses = translator.translate(line, nbest or 1).hypotheses
+        except InputError as error:
+            if error.path is not None:
+                raise
+            raise InputError(error.problem, "<stdin>" if file == "-" else file, number) from None
+        if nbest is None:
+            return hypotheses[0].text + "\n"
+        return "".join(nbest_line(number - 1, each, alignment) + "\n" for each in hypotheses)
+
+    with write_whole(out, binary=True) if out else nullcontext(sys.stdout.buffer) as sink:
+        answers = stream_map(answer, read_lines(file, encoding))
+        for text in answers if sink.isatty() else track(answers, "Lines translated"):
+            sink.write(text.encode())
+            sink.flush()
+
+
+@commands.command()
+def tune(
+    path: TranslatorPath,
+    pairs: Annotated[Path, typer.Argument(help="Source texts and their reference translations.")],
+    metric: Annotated[Literal["per", "bleu", "cder"], typer.Option(help="The objective.")] = "per",
+    weights: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Save as this set. Default: query; sentence for bleu."),
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, help="Seed of the bootstrap samples.")] = 0,
+    index: Collection = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Save a copy, and leave the system as it is.")
+    ] = None,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Tune a translator's weights by MERT and print them. A trained system also stores them."""
+    from clir.evaluate.translation import OBJECTIVES
+    from clir.formats.moses_ini import weight_lines
+    from clir.formats.parallel import read_references
+    from clir.translate import mert
+    from clir.translate.open import QUERY, SENTENCE, open_decoder
+    from clir.translate.system import save_weights
+
+    name = weights or (SENTENCE if metric == "bleu" else QUERY)
+    kind = SENTENCE if name == SENTENCE else QUERY
+    translator = open_decoder(path, weights=kind, collection=_collection(index))
+    if translator.system:
+        # Starting from the untuned weights makes a second run repeat the first.
+        translator = replace(translator, given_weights={})
+    elif out:
+        raise InputError("--out copies a trained system; a moses.ini's weights are printed", path)
+    languages = translator.source_language, translator.target_language
+    texts = read_references(pairs, *languages, encoding)
+    objective = OBJECTIVES[metric]([references for _, references in texts])
+    tuned = mert.tune(translator, [source for source, _ in texts], objective, seed)
+    if translator.system:
+        save_weights(path, name, tuned, out)
+        log.info("Saved the %s weights in %s", name, out or path)
+    print(*weight_lines(tuned), sep="\n")
+
+
+@commands.command()
+def export(
+    path: TranslatorPath,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder.")],
+    weights: WeightSet = None,
+) -> None:
+    """Write a translator as a moses.ini with text tables and ARPA models."""
+    from clir.translate.export import export_moses
+    from clir.translate.open import QUERY, open_decoder
+
+    log.info("Wrote %s", export_moses(open_decoder(path, weights=weights or QUERY), out))
+
+
+def _collection(index: Path | None) -> Callable[[], Any] | None:
+    if index is None:
+        return None
+    from clir.index.reader import Index
+
+    return Index.open(index).words
+
+
+def _configured(translator: "Translator", **settings: Any) -> "Translator":
+    from clir.translate.translator import PhraseTranslator
+
+    settings = {name: value for name, value in settings.items() if value is not None}
+    if isinstance(translator, PhraseTranslator):
+        return replace(translator, **settings)
+    if settings:
+        raise InputError(f"--{next(iter(settings))} needs a trained system or a moses.ini")
+    return translator
