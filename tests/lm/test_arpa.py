@@ -1,12 +1,13 @@
 import math
 
 import pytest
-from clir.formats.moses import escape
 
 from clir.errors import InputError
+from clir.formats.moses import escape
 from clir.translate.lm.arpa import read_model, write_model
 from clir.translate.lm.estimate import estimate
 from clir.translate.lm.score import sentence_scores
+from clir.translate.vocabulary import Vocabulary, WordIds
 from tests.lm.texts import flat, zipf_sentences
 
 AWKWARD = ["plain", "<s>", "</s>", "<unk>", "|||", "&amp;", "'", "5\u00a0mg", "\\end\\", "1.5"]
@@ -58,17 +59,19 @@ def test_kenlm_gives_our_exported_model_the_same_scores(exported):
 
 def test_export_and_import_keep_every_score(exported):
     model, path, sentences = exported
-    ids = {word: number for number, word in enumerate(WORDS)}
+    ids = WordIds()
     again = read_model(path, ids)
-    assert len(ids) == len(WORDS)
-    assert log10_scores(again, sentences) == pytest.approx(log10_scores(model, sentences), abs=1e-4)
+    assert set(AWKWARD) <= set(ids) <= set(WORDS)
+    renumbered = [[ids.get(WORDS[word], 0) for word in words] for words in sentences]
+    expected = pytest.approx(log10_scores(model, sentences), abs=1e-4)
+    assert log10_scores(again, renumbered) == expected
 
 
 def test_a_pruned_srilm_model_scores_as_in_kenlm(data, tmp_path):
     kenlm = pytest.importorskip("kenlm")
-    path, ids = data / "formats/moses/regression/europarl.lm", {}
+    path, ids = data / "formats/moses/regression/europarl.lm", WordIds()
     model = read_model(path, ids)
-    write_model(tmp_path / "again.arpa", model, list(ids))
+    write_model(tmp_path / "again.arpa", model, ids.words())
     lines = [line.split("\t") for line in path.read_text("utf-8").split("\n")[18300::7]]
     grams = [fields[1] for fields in lines if len(fields) > 1 and "s>" not in fields[1]]
     texts = [f"{a} {b}" for a, b in zip(grams, grams[::-1], strict=True)] + ["the qqq of"]
@@ -82,9 +85,9 @@ def test_a_pruned_srilm_model_scores_as_in_kenlm(data, tmp_path):
 @pytest.mark.parametrize("text", [PRUNED, "\ufeff" + PRUNED.replace("\n", "\r\n")])
 def test_missing_parts_of_an_ngram_back_off(tmp_path, text):
     (tmp_path / "lm").write_bytes(text.encode())
-    model = read_model(tmp_path / "lm", {"a": 0, "b": 1, "c": 2, "d": 3})
+    model = read_model(tmp_path / "lm", WordIds(Vocabulary.of("abcd")))
     expected = [-0.5 - 2.25 - 0.1 - 1, -2.5 - 3.125 - 1, -100.5 - 1]
-    assert log10_scores(model, [[0, 1, 2], [1, 2], [3]]) == pytest.approx(expected)
+    assert log10_scores(model, [[1, 2, 3], [2, 3], [4]]) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(
@@ -103,4 +106,4 @@ def test_missing_parts_of_an_ngram_back_off(tmp_path, text):
 def test_a_faulty_file_is_refused(tmp_path, old, new, message):
     (tmp_path / "lm").write_text(PRUNED.replace(old, new))
     with pytest.raises(InputError, match=message):
-        read_model(tmp_path / "lm", {})
+        read_model(tmp_path / "lm", WordIds())

@@ -7,9 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from clir.translate.lm.automaton import to_automaton, to_levels
-from clir.translate.lm.estimate import discounts, estimate
+from clir.translate.lm.estimate import discounts, estimate, kneser_ney
+from clir.translate.lm.interpolate import fit_mixture, interpolate
 from clir.translate.lm.model import EMPTY, END, UNKNOWN, advance, from_arrays, to_arrays
-from clir.translate.lm.score import known_words, sentence_scores
+from clir.translate.lm.score import known_words, sentence_scores, word_scores
 from tests.lm.texts import flat, zipf_sentences
 
 corpora = st.lists(st.lists(st.integers(0, 5), max_size=8), min_size=1, max_size=12)
@@ -91,3 +92,22 @@ def test_histories_that_cannot_matter_share_a_state():
     model = estimate(*flat([[0, 2, 3], [1, 2, 3]]), 4)
     after = [advance(model, advance(model, EMPTY, first)[1], 2)[1] for first in (0, 3, UNKNOWN)]
     assert after[0] != after[1] == after[2]
+
+
+@given(corpora, corpora, st.integers(1, 5))
+def test_a_mixture_is_exact_on_listed_ngrams_and_sums_to_one(one, other, order):
+    parts = [kneser_ney(*flat(text), 8, order, whole_vocabulary=True) for text in (one, other)]
+    mixed, text = interpolate(parts, [0.25, 0.75]), flat(one + other)
+    first, second = (np.exp(word_scores(to_automaton(part), *text)) for part in parts)
+    expected = pytest.approx(0.25 * first + 0.75 * second, rel=1e-4)
+    assert np.exp(word_scores(mixed, *text)) == expected
+    for state in range(len(mixed.states)):
+        total = sum(math.exp(advance(mixed, state, word)[0]) for word in [*range(8), END, UNKNOWN])
+        assert total == pytest.approx(1, abs=1e-4)
+
+
+def test_fitted_weights_follow_the_share_of_each_domain():
+    low = zipf_sentences(1, 500, 50)
+    high = [[word + 50 for word in sentence] for sentence in low]
+    models = [estimate(*flat(text), 100, whole_vocabulary=True) for text in (low, high)]
+    assert fit_mixture(models, *flat(low[:300] + high[:100]))[0] == pytest.approx(0.75, abs=0.05)

@@ -14,14 +14,15 @@ from clir.progress import track
 from clir.translate.lm.automaton import to_automaton, to_levels
 from clir.translate.lm.model import RESERVED, UNKNOWN, LanguageModel
 from clir.translate.lm.ngrams import Level, find_ngrams
+from clir.translate.vocabulary import WordIds
 
 MARKS = ("<s>", "</s>", "<unk>")  # in the order of their symbols
 LN_10 = math.log(10)
 FLOOR = -100.0  # log10 p of the unknown word, where a file does not say
 
 
-def read_model(path: StrPath, ids: dict[str, int]) -> LanguageModel:
-    """Read a model over the word ids in `ids`, adding new words with the next free id."""
+def read_model(path: StrPath, ids: WordIds) -> LanguageModel:
+    """Read a model over the word ids in `ids`, which gains its new words."""
     symbols: dict[str, int] = {}
     text, lengths, values = array("i"), array("b"), array("f")
     for words, probability, backoff, line in track(read_arpa(path), "N-grams read"):
@@ -37,13 +38,13 @@ def read_model(path: StrPath, ids: dict[str, int]) -> LanguageModel:
         if mark not in symbols:
             raise InputError(f"the language model has no {mark}", path)
     logs = np.maximum(np.array(values).reshape(-1, 2), FLOOR) * LN_10
-    return to_automaton(_levels(np.array(text), np.array(lengths), logs, len(ids) + RESERVED))
+    return to_automaton(_levels(np.array(text), np.array(lengths), logs, ids.size + RESERVED))
 
 
-def _symbol(word: str, ids: dict[str, int]) -> int:
+def _symbol(word: str, ids: WordIds) -> int:
     if word in MARKS:
         return MARKS.index(word)
-    return RESERVED + ids.setdefault(unescape(word), len(ids))
+    return RESERVED + ids[unescape(word)]
 
 
 def _levels(text: np.ndarray, lengths: np.ndarray, logs: np.ndarray, symbols: int) -> list[Level]:

@@ -1,0 +1,1 @@
+"""Adaptation to a domain, terminology, and the steps around decoding that sentences need."""
