@@ -1,11 +1,15 @@
 """Word translation probabilities in both directions, from counts of alignment links."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from clir.translate.arrays import offsets_of, order_within, read_only
+from clir.translate.arrays import offsets_of, order_within, pack, read_only, unpack
 from clir.translate.vocabulary import UNKNOWN
+
+if TYPE_CHECKING:
+    from clir.translate.corpus import Corpus
+    from clir.translate.symmetrize import Alignment
 
 NULL = UNKNOWN  # what an unaligned word is counted against
 
@@ -39,6 +43,63 @@ class Lexicon(NamedTuple):
     @property
     def target_counts(self) -> np.ndarray:
         return self.backward.counts
+
+
+class LinkCounts(NamedTuple):
+    """Pairs of words and how often each is linked. Each tuple is (source, target)."""
+
+    words: tuple[np.ndarray, np.ndarray]
+    counts: np.ndarray
+    tokens: list[np.ndarray]  # the ends of each link
+    unaligned: list[np.ndarray]  # the tokens with no link
+    pairs: list[np.ndarray]  # the pair of each link, unaligned source token and unaligned target
+
+    def token_weights(self, side: int, size: int) -> np.ndarray:
+        """For each token, ln of the mean of p(its word | a word that it is linked to, or null)."""
+        given = self.words[1 - side]
+        probabilities = self.counts / np.bincount(given, self.counts)[given]
+        tokens = np.concatenate([self.tokens[side], self.unaligned[side]])
+        pairs = np.concatenate([self.pairs[0], self.pairs[1 + side]])
+        sums, links = (
+            np.bincount(tokens, probabilities[pairs], size),
+            np.bincount(tokens, None, size),
+        )
+        return np.log(np.divide(sums, links, out=np.ones(size), where=links > 0))
+
+
+def count_links(corpus: "Corpus", alignment: "Alignment") -> LinkCounts:
+    sizes = np.diff(alignment.offsets)
+    tokens, unaligned = [], []
+    for side, text in enumerate(corpus):
+        tokens.append(
+            np.repeat(text.offsets[:-1].astype(np.int32), sizes) + alignment.links[:, side]
+        )
+        free = np.repeat(sizes > 0, text.lengths)
+        free[tokens[side]] = False
+        unaligned.append(np.flatnonzero(free))
+    source, target = corpus.source.words, corpus.target.words
+    keys = [
+        pack(source[tokens[0]], target[tokens[1]]),
+        pack(source[unaligned[0]], np.array(NULL)),
+        pack(np.array(NULL), target[unaligned[1]]),
+    ]
+    words, pairs, counts = np.unique(np.concatenate(keys), return_inverse=True, return_counts=True)
+    cuts = np.cumsum([len(keys[0]), len(keys[1])])
+    return LinkCounts(unpack(words), counts, tokens, unaligned, np.split(pairs, cuts))
+
+
+def estimate_lexicon(
+    corpus: "Corpus", alignment: "Alignment", source_size: int, target_size: int
+) -> Lexicon:
+    """The sizes are those of the finished vocabularies."""
+    (sources, targets), links, *_ = count_links(corpus, alignment)
+    return build_lexicon(
+        sources,
+        targets,
+        links,
+        np.bincount(corpus.source.words, minlength=source_size),
+        np.bincount(corpus.target.words, minlength=target_size),
+    )
 
 
 def build_lexicon(

@@ -1,0 +1,99 @@
+"""Word alignment: both directions trained together by EM, then symmetrised."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from clir.progress import track
+from clir.threads import thread_map
+from clir.translate.align_hmm import SOURCE, TARGET, Expectations, Model, expect, new_lattice
+from clir.translate.align_pairs import WordPairs, add_counts, find_word_pairs, normalize_counts
+from clir.translate.arrays import offsets_of
+from clir.translate.corpus import Corpus, Text
+from clir.translate.symmetrize import Alignment, symmetrize
+
+FLAT_JUMPS = (1.0,) * 7  # which makes the HMM into IBM Model 1
+JUMPS = (0.8, 0.025, 0.05, 0.15, 0.5, 0.06, 0.7)
+SCHEDULE = (FLAT_JUMPS, FLAT_JUMPS, JUMPS, JUMPS, JUMPS)
+NULL_ODDS = 0.1
+RESERVE = 1.0
+TUNING = (0.1, 0.5)
+
+BATCH_CELLS = 200_000
+PART_CELLS = 400_000_000  # about 4 GB
+
+
+class Batch(NamedTuple):
+    corpus: Corpus
+    cells: np.ndarray
+
+
+def align(corpus: Corpus) -> Alignment:
+    """Links for every pair; a pair that is not `alignable` gets none.
+
+    A very large corpus is dealt out into parts that are aligned apart, which bounds the memory.
+    """
+    rows = np.flatnonzero(corpus.alignable())
+    count = -(-int(_cell_counts(corpus)[rows].sum()) // PART_CELLS)
+    parts = [rows[part::count] for part in range(count)]
+    none = Alignment(np.empty((0, 2), np.uint8), np.zeros(2, np.int64))
+    aligned = Alignment.join([none, *(_align_part(corpus.take(part)) for part in parts)])
+    places = np.zeros(corpus.size, np.int64)
+    places[np.concatenate([rows[:0], *parts])] = 1 + np.arange(len(rows))
+    return aligned.take(places)
+
+
+def _align_part(corpus: Corpus) -> Alignment:
+    sizes = [int(side.words.max()) + 1 for side in corpus]
+    pairs = find_word_pairs(corpus, *sizes)
+    batches = list(_batches(corpus, pairs.cells))
+    emission = np.ones((len(pairs.targets), 2), np.float32)
+    nulls = [np.full(size, NULL_ODDS) for size in sizes]
+    for number, jumps in enumerate(SCHEDULE, 1):
+        model = Model(emission, *nulls, np.array([jumps, jumps]), np.array(TUNING))
+        emission, nulls = _reestimate(model, pairs, batches, f"Aligning, pass {number}")
+    model = Model(emission, *nulls, np.array([JUMPS, JUMPS]), np.array(TUNING))
+    links = thread_map(lambda batch: symmetrize(batch.corpus, _expect(model, batch).best), batches)
+    return Alignment.join(list(track(links, "Aligning, last pass", len(batches))))
+
+
+def _reestimate(
+    model: Model, pairs: WordPairs, batches: list[Batch], name: str
+) -> tuple[np.ndarray, list[np.ndarray]]:
+    """One round of EM. Counts are added in batch order, whatever the number of threads."""
+    counts = np.zeros(model.emission.shape, np.float32)
+    nulls = [np.zeros(len(model.source_null)), np.zeros(len(model.target_null))]
+    results = thread_map(partial(_expect, model), batches)
+    for batch, expected in zip(track(batches, name), results, strict=True):
+        add_counts(counts, batch.cells, expected.links)
+        for side in SOURCE, TARGET:
+            words = batch.corpus[side].words
+            np.add.at(nulls[side], words, expected.unaligned[side, : len(words)])
+    normalize_counts(counts, pairs, np.zeros(len(model.target_null)), RESERVE)
+    return counts, [NULL_ODDS * null / (RESERVE + null.sum()) + 1e-12 for null in nulls]
+
+
+def _expect(model: Model, batch: Batch) -> Expectations:
+    shape = (2, max(len(side.words) for side in batch.corpus))
+    links = np.empty((len(batch.cells), 2), np.float32)
+    out = Expectations(links, np.empty(shape), np.empty(shape, np.int8))
+    expect(batch.corpus, batch.cells, model, new_lattice(), out)
+    return out
+
+
+def _cell_counts(corpus: Corpus) -> np.ndarray:
+    return corpus.source.lengths * corpus.target.lengths
+
+
+def _batches(corpus: Corpus, cells: np.ndarray) -> Iterator[Batch]:
+    starts = offsets_of(_cell_counts(corpus))
+    cuts = np.searchsorted(starts, np.arange(0, starts[-1], BATCH_CELLS))
+    for first, end in pairwise(np.unique(np.append(cuts, corpus.size))):
+        sides = (
+            Text(words[offsets[first] : offsets[end]], offsets[first : end + 1] - offsets[first])
+            for words, offsets in corpus
+        )
+        yield Batch(Corpus(*sides), cells[starts[first] : starts[end]])

@@ -1,0 +1,187 @@
+"""The expectation step of two HMM aligners (Vogel et al. 1996), one for each direction.
+
+A *cell* is a source position with a target position of the same sentence pair. Cells are stored
+pair by pair, then by source position, and each holds the number of its pair of words.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from clir.jit import kernel
+from clir.translate.corpus import LONGEST_SENTENCE, Corpus
+
+# A direction is named after the side whose words it explains.
+SOURCE, TARGET = 0, 1
+UNALIGNED = -1
+START = 0  # the position before the first word; words are at 1, 2, ...
+
+# Jumps of -1, 0 and 1 have their own weights. Longer ones start from a weight and decay
+# geometrically, which makes a step of the recurrence linear in the sentence length.
+BACK_DECAY, BACK, BACK_ONE, STAY, NEXT, AHEAD, AHEAD_DECAY = range(7)
+
+
+class Model(NamedTuple):
+    emission: np.ndarray  # float32 [word pairs, 2]: p(f | e) and p(e | f)
+    source_null: np.ndarray  # p(f | null), times the prior odds of null
+    target_null: np.ndarray
+    jumps: np.ndarray  # [direction, 7]
+    tuning: np.ndarray
+
+
+class Expectations(NamedTuple):
+    """For a run of sentence pairs."""
+
+    links: np.ndarray  # float32 [cells, 2]: the posterior of each link, in each direction
+    unaligned: np.ndarray  # [direction, words]: the posterior of null
+    best: np.ndarray  # int8 [direction, words]: the likeliest position, or UNALIGNED
+
+
+class Lattice(NamedTuple):
+    """Room for one sentence pair. Words are explained by positions of the other side."""
+
+    emission: np.ndarray  # [direction, word, position]
+    null: np.ndarray  # [direction, word]
+    posterior: np.ndarray  # [direction, word, position]; null is at START
+    rows: np.ndarray
+
+
+PATHS, FLOW, LEAVING, SHARE, SCALE = range(5)  # the lattice's working rows
+
+
+def new_lattice() -> Lattice:
+    size = LONGEST_SENTENCE + 2
+    square = (2, size, size)
+    return Lattice(np.zeros(square), np.zeros((2, size)), np.zeros(square), np.zeros((5, size)))
+
+
+@kernel
+def spread(rows: np.ndarray, last: int, jumps: tuple[float, ...]) -> None:
+    """FLOW[i] = Σ LEAVING[k] jump(i - k), over the positions from START to `last`."""
+    previous = tail = 0.0
+    for i in range(last + 1):
+        here = rows[LEAVING, i]
+        rows[FLOW, i] = jumps[STAY] * here + jumps[NEXT] * previous + jumps[AHEAD] * tail
+        tail, previous = jumps[AHEAD_DECAY] * tail + previous, here
+    previous = tail = 0.0
+    for i in range(last, -1, -1):
+        rows[FLOW, i] += jumps[BACK_ONE] * previous + jumps[BACK] * tail
+        tail, previous = jumps[BACK_DECAY] * tail + previous, rows[LEAVING, i]
+
+
+@kernel
+def forward_backward(
+    lattice: Lattice, all_jumps: np.ndarray, side: int, words: int, last: int
+) -> None:
+    """Fill in the posteriors of one direction. A word explained by null keeps the position.
+
+        α_j(i) = emission_j(i) Σ_k α_j-1(k) jump(i - k) / Z(k) + null_j α_j-1(i)
+        β_j-1(k) = Σ_i jump(i - k) / Z(k) emission_j(i) β_j(i) + null_j β_j(k)
+
+    Both are rescaled at each word. The posterior of a link is the first term of α, times β.
+    """
+    emission, null, posterior, rows = lattice
+    j = all_jumps[side]
+    jumps = (j[0], j[1], j[2], j[3], j[4], j[5], j[6])
+    mirrored = jumps[::-1]
+    for i in range(last + 1):
+        rows[LEAVING, i], rows[PATHS, i] = i != START, i == START
+    spread(rows, last, mirrored)
+    for i in range(last + 1):
+        rows[SHARE, i] = 1 / rows[FLOW, i]
+
+    scale = 1.0
+    for word in range(words):
+        for i in range(last + 1):
+            rows[LEAVING, i] = rows[PATHS, i] * rows[SHARE, i]
+        spread(rows, last, jumps)
+        total, skip = 0.0, null[side, word]
+        for i in range(last + 1):
+            linked = scale * emission[side, word, i] * rows[FLOW, i]
+            posterior[side, word, i] = linked
+            rows[PATHS, i] = paths = linked + scale * skip * rows[PATHS, i]
+            total += paths
+        rows[SCALE, word] = scale = 1 / total
+
+    for i in range(last + 1):
+        rows[PATHS, i] = 1.0
+    for word in range(words - 1, -1, -1):
+        total, skip, scale = 0.0, null[side, word], rows[SCALE, word]
+        for i in range(last + 1):
+            rows[PATHS, i] = paths = scale * rows[PATHS, i]
+            rows[LEAVING, i] = emission[side, word, i] * paths
+            posterior[side, word, i] = linked = posterior[side, word, i] * paths
+            total += linked
+        posterior[side, word, START] = max(1 - total, 0.0)
+        spread(rows, last, mirrored)
+        for i in range(last + 1):
+            rows[PATHS, i] = rows[SHARE, i] * rows[FLOW, i] + skip * rows[PATHS, i]
+
+
+@kernel
+def agree(
+    lattice: Lattice,
+    out: Expectations,
+    side: int,
+    words: int,
+    last: int,
+    token: int,
+    cell: int,
+    tuning,
+) -> None:
+    """Reweigh each word's links by the other direction's belief in them (after Liang et al. 2006).
+
+    A link that only this direction wants keeps the weight LONE_LINK, so that a compound can still
+    explain several words.
+    """
+    posterior, rows = lattice.posterior, lattice.rows
+    word_step, position_step = (last, 1) if side == SOURCE else (1, words)
+    for word in range(words):
+        total = highest = null = tuning[1] * posterior[side, word, START]
+        best = UNALIGNED
+        for i in range(last):
+            support = tuning[0] + posterior[1 - side, i, word + 1]
+            rows[FLOW, i] = weight = support * posterior[side, word, i + 1]
+            total += weight
+            if weight > highest:
+                highest, best = weight, i
+        scale = 1 / total
+        for i in range(last):
+            out.links[cell + word * word_step + i * position_step, side] = scale * rows[FLOW, i]
+        out.unaligned[side, token + word], out.best[side, token + word] = scale * null, best
+
+
+@kernel
+def expect(
+    corpus: Corpus, cells: np.ndarray, model: Model, lattice: Lattice, out: Expectations
+) -> None:
+    source, target = corpus
+    cell = 0
+    for pair in range(len(source.offsets) - 1):
+        starts = source.offsets[pair], target.offsets[pair]
+        lengths = (
+            source.offsets[pair + 1] - starts[SOURCE],
+            target.offsets[pair + 1] - starts[TARGET],
+        )
+        for j in range(lengths[TARGET]):
+            lattice.null[TARGET, j] = model.target_null[target.words[starts[TARGET] + j]]
+        for i in range(lengths[SOURCE]):
+            lattice.null[SOURCE, i] = model.source_null[source.words[starts[SOURCE] + i]]
+            for j in range(lengths[TARGET]):
+                words = cells[cell + i * lengths[TARGET] + j]
+                lattice.emission[SOURCE, i, j + 1] = model.emission[words, SOURCE]
+                lattice.emission[TARGET, j, i + 1] = model.emission[words, TARGET]
+        for side in range(2):
+            forward_backward(lattice, model.jumps, side, lengths[side], lengths[1 - side])
+        for side in range(2):
+            agree(
+                lattice,
+                out,
+                side,
+                lengths[side],
+                lengths[1 - side],
+                starts[side],
+                cell,
+                model.tuning,
+            )
+        cell += lengths[SOURCE] * lengths[TARGET]
