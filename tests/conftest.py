@@ -32,3 +32,13 @@ def clir():
         return result
 
     return run
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """The built sample: `.folder`, `.index`, `.translator("de")`, `.reranker`. Do not change it."""
+    from clir.experiment.demo import Demo
+
+    sample = Demo(tmp_path_factory.mktemp("demo"))
+    sample.build()
+    return sample

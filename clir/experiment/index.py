@@ -12,6 +12,7 @@ class IndexRecipe(Section):
     kind: Literal["index"]
     documents: SomePaths
     language: str = "en"
+    encoding: str = "utf-8"
 
 
 def ensure_index(path: StrPath) -> Path:
@@ -21,9 +22,9 @@ def ensure_index(path: StrPath) -> Path:
     if not is_recipe(path):
         return Path(path)
     recipe, out = load_recipe(path, IndexRecipe), output_folder(path)
-    if index_is_current(recipe.documents, out, language=recipe.language):
+    if index_is_current(recipe.documents, out, recipe.language, recipe.encoding):
         log.debug("%s is up to date", out)
     else:
         with stage(f"Building {out}"):
-            build_index(recipe.documents, out, language=recipe.language)
+            build_index(recipe.documents, out, recipe.language, recipe.encoding)
     return out

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 from pydantic import (
-    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -40,9 +39,13 @@ def _expand(variable: re.Match[str]) -> str:
     return str(Path(os.environ[name]).expanduser().absolute())
 
 
-def _locate(path: Path, info: ValidationInfo) -> Path:
+def _locate(value: Any, info: ValidationInfo) -> Path:
+    if not isinstance(value, str | Path):
+        raise ValueError(f"expected a path in quotes, not {value!r}")
+    if not value:
+        raise ValueError("the path is empty")
     folder = info.context["folder"] if info.context else Path()
-    path = folder / Path(_VARIABLE.sub(_expand, str(path))).expanduser()
+    path = folder / Path(_VARIABLE.sub(_expand, str(value))).expanduser()
     if not path.exists():
         raise ValueError(f"no such file or folder: {path}")
     # Short for messages, unless a link makes ".." lead elsewhere.
@@ -51,9 +54,7 @@ def _locate(path: Path, info: ValidationInfo) -> Path:
 
 
 def _locate_translator(value: Any, info: ValidationInfo) -> Path | str:
-    if not isinstance(value, str | Path):
-        raise ValueError(f"expected a path in quotes, not {value!r}")
-    return value if is_url(value) else _locate(Path(value), info)
+    return value if is_url(value) else _locate(value, info)
 
 
 def is_url(path: StrPath) -> bool:
@@ -66,7 +67,7 @@ def as_list(value: Any) -> Any:
 
 
 # An existing file or folder, relative to the recipe, with ${VARIABLES} expanded.
-RecipePath = Annotated[Path, AfterValidator(_locate)]
+RecipePath = Annotated[Path, BeforeValidator(_locate)]
 RecipePaths = Annotated[list[RecipePath], BeforeValidator(as_list)]
 SomePaths = Annotated[RecipePaths, Field(min_length=1)]
 # Such a path, or the address of a translation service.
@@ -117,8 +118,8 @@ def _describe(fault: Any, table: dict[str, Any]) -> str:
             problem = "this key is required"
         case "value_error":
             problem = str(fault["ctx"]["error"])
-        case "path_type":
-            problem = f"expected a path in quotes, not {fault['input']!r}"
+        case "too_short":
+            problem = "too few values"
         case _:
             problem = f"{fault['msg'][0].lower()}{fault['msg'][1:]}, not {fault['input']!r}"
     key = _key(fault["loc"], table, missing=fault["type"] == "missing")

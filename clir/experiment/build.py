@@ -1,0 +1,41 @@
+"""Build any kind of recipe."""
+
+from clir.errors import InputError
+from clir.experiment.recipe import output_folder, read_toml
+from clir.files import StrPath
+
+KINDS = ("index", "translator", "reranker", "experiment", "adaptation")
+
+
+def build(path: StrPath, *, check: bool = False) -> str:
+    """Bring a recipe's folder up to date. Returns its tables, or the path of its artefact.
+
+    With `check`, an experiment must reach the scores that its recipe expects.
+    """
+    kind = read_toml(path).get("kind")
+    if kind not in KINDS:
+        raise InputError(f'begin the recipe with kind = "...", one of: {", ".join(KINDS)}', path)
+    if check and kind != "experiment":
+        raise InputError("only an experiment has expected scores to check", path)
+    match kind:
+        case "experiment":
+            from clir.experiment.run import run_experiment
+
+            return str(run_experiment(path, check=check))
+        case "adaptation":
+            from clir.experiment.adaptation import run_study
+
+            return run_study(path)
+        case "index":
+            from clir.experiment.index import ensure_index
+
+            ensure_index(path)
+        case "translator":
+            from clir.experiment.translator import ensure_translator
+
+            ensure_translator(path)
+        case "reranker":
+            from clir.experiment.reranker import ensure_reranker
+
+            ensure_reranker(path)
+    return f"{output_folder(path)}\n"

@@ -1,0 +1,55 @@
+"""Run an experiment: build what is stale, search, score and report."""
+
+from clir.errors import ClirError, InputError
+from clir.experiment import store
+from clir.experiment.index import ensure_index
+from clir.experiment.models import TRANSLATOR_PARTS
+from clir.experiment.plan import ExperimentRecipe
+from clir.experiment.recipe import load_recipe, output_folder
+from clir.experiment.report import Report
+from clir.experiment.rows import plan_rows
+from clir.experiment.runner import Runner
+from clir.files import StrPath
+from clir.index.reader import Index
+from clir.progress import log
+from clir.searcher import Searcher
+
+
+def run_experiment(path: StrPath, *, check: bool = False) -> Report:
+    """Bring the experiment's folder up to date. With `check`, insist on its expected scores."""
+    recipe, folder = load_recipe(path, ExperimentRecipe), output_folder(path)
+    if check and not any(system.expect for system in recipe.systems):
+        raise InputError("no system has an 'expect' key, so there is nothing to check", path)
+    # Whatever can be refused quickly is refused before the long builds.
+    store.check_folder(folder)
+    qrels = recipe.topics.judgments()
+    topics = {language: recipe.topics.texts(language) for language in recipe.topics.files}
+    index = Index.open(ensure_index(recipe.index), recipe.k1, recipe.b)
+    rows = plan_rows(recipe, index.analyzer.language, path)
+    for system in rows.systems:
+        try:
+            Searcher(index, without=frozenset(system.without) - TRANSLATOR_PARTS)
+        except InputError as error:
+            raise InputError(f"systems: '{system.name}': {error}", path) from error
+
+    runner = Runner(recipe, index, topics, qrels, folder)
+    runs = [(system, language) for system in rows.systems for language in rows.languages_of(system)]
+    outcomes = {
+        (system.name, language): runner.outcome(system, language) for system, language in runs
+    }
+    validation = runner.models.cross_validation(recipe.reranker) if recipe.reranker else {}
+    report = Report(rows, recipe.measures, outcomes, validation)
+    store.save_report(report, folder)
+    log.info("Runs, tables and plots are in %s", folder)
+    if check and (missed := _missed(report, recipe.tolerance)):
+        raise ClirError(f"{path}: {'; '.join(missed)}")
+    return report
+
+
+def _missed(report: Report, tolerance: float) -> list[str]:
+    return [
+        f"'{system.name}' has {measure} {found:.4f}, not {expected} ± {tolerance}"
+        for system in report.rows.systems
+        for measure, expected in system.expect.items()
+        if abs((found := report.mean(system.name, measure)) - expected) > tolerance
+    ]

@@ -1,0 +1,91 @@
+"""Makes and scores the runs of an experiment, opening only the models that stale runs need."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from clir.evaluate.measures import evaluate
+from clir.experiment import store
+from clir.experiment.models import TRANSLATOR_PARTS, Models, translator_files
+from clir.experiment.oracle import oracle_run
+from clir.experiment.plan import ExperimentRecipe, System
+from clir.experiment.recipe import is_url
+from clir.experiment.report import JUDGED, Outcome
+from clir.files import StrPath, fingerprint
+from clir.formats.qrels import Qrels
+from clir.formats.runs import write_run
+from clir.index.reader import Index
+from clir.progress import stage
+from clir.searcher import Searcher
+
+
+class Runner:
+    def __init__(
+        self,
+        recipe: ExperimentRecipe,
+        index: Index,
+        topics: dict[str, dict[str, str]],
+        qrels: Qrels,
+        folder: Path,
+    ) -> None:
+        self.recipe, self.index, self.topics, self.qrels = recipe, index, topics, qrels
+        self.folder = folder
+        self.models = Models(index)
+        self._fingerprint = cache(fingerprint)
+
+    def outcome(self, system: System, language: str) -> Outcome:
+        """The scores of a row in one language. Its models and its run are made first if stale."""
+        named = (self.recipe.translators | system.translators).get(language)
+        translator = self.models.build_translator(named) if named and system.translates else None
+        reranker = self.models.build_reranker(system.reranker) if system.reranker else None
+
+        path = self.folder / f"{system.slug}.{language}.run"
+        settings = self._settings(system, language)
+        inputs = [
+            self.index.artefact.path,
+            *translator_files(translator),
+            *filter(None, [reranker]),
+        ]
+        inputs += [self.recipe.topics.files[language], self.recipe.topics.qrels]
+        stamp = store.stamp([settings, self.recipe.measures, *map(self._fingerprint, inputs)])
+        # A service may have changed its model, and nothing here would show it.
+        if not is_url(translator or "") and (saved := store.saved_outcome(path, stamp)):
+            return saved
+
+        with stage(f"Searching: {system.name} ({language})"):
+            searcher = self._searcher(system, language, translator, reranker)
+            topics, depth = self.topics[language], self.recipe.depth
+            if system.queries == "oracle":
+                run, ranks = oracle_run(searcher, topics, self.qrels, depth)
+            else:
+                run, ranks = searcher.run(topics, depth), {}
+            outcome = Outcome(evaluate(self.qrels, run, [*self.recipe.measures, JUDGED]), ranks)
+            store.claim_folder(self.folder)
+            write_run(path, run, path.stem, settings=settings, inputs=inputs)
+            store.save_outcome(path, stamp, outcome)
+        return outcome
+
+    def _settings(self, system: System, language: str) -> dict[str, Any]:
+        """Everything but paths: their content counts as input, wherever it lies."""
+        settings = system.model_dump(exclude={"reranker", "translators", "expect"})
+        settings |= self.recipe.model_dump(include={"depth", "k1", "b"})
+        settings |= self.recipe.topics.model_dump(exclude={"qrels", "files"})
+        return settings | {"language": language, "feedback": system.uses_feedback}
+
+    def _searcher(
+        self, system: System, language: str, translator: StrPath | None, reranker: Path | None
+    ) -> Searcher:
+        without, opened = frozenset(system.without), None
+        if translator:
+            sources = list(self.topics[language].values())
+            parts = without & TRANSLATOR_PARTS
+            opened = self.models.translator(translator, language, sources, system.weights, parts)
+        return Searcher(
+            self.index,
+            opened,
+            self.models.reranker(reranker) if reranker else None,
+            system.strategy,
+            system.feedback,
+            system.nbest,
+            without - TRANSLATOR_PARTS,
+        )

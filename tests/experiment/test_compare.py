@@ -1,0 +1,43 @@
+from itertools import product
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from clir.evaluate.compare import average_by_topic, compare
+
+
+def scores(values):
+    return {str(topic): value for topic, value in enumerate(values)}
+
+
+def exact_p(changes):
+    """The signed-rank test by its definition: every assignment of signs is equally likely."""
+    sizes = sorted(abs(change) for change in changes)
+    ranks = [sizes.index(abs(c)) + (sizes.count(abs(c)) + 1) / 2 for c in changes]
+    seen = abs(sum(rank if c > 0 else -rank for rank, c in zip(ranks, changes, strict=True)))
+    sums = [
+        abs(sum(sign * rank for sign, rank in zip(signs, ranks, strict=True)))
+        for signs in product([1, -1], repeat=len(ranks))
+    ]
+    return sum(total >= seen for total in sums) / len(sums)
+
+
+@given(st.lists(st.tuples(st.integers(0, 10), st.integers(0, 10)), min_size=1, max_size=8))
+def test_tenths_are_tested_like_the_whole_numbers_they_stand_for(pairs):
+    found = compare(scores(a / 10 for a, _ in pairs), scores(b / 10 for _, b in pairs))
+    assert found.wins == sum(a > b for a, b in pairs)
+    assert found.ties == sum(a == b for a, b in pairs)
+    assert found.losses == sum(a < b for a, b in pairs)
+    assert found.p == pytest.approx(exact_p([a - b for a, b in pairs if a != b]))
+
+
+def test_a_topic_counts_once_however_many_languages_it_has():
+    system, baseline = scores([0.3, 0.5, 0.4, 0.1]), scores([0.1, 0.2, 0.3, 0.1])
+    pooled = compare(average_by_topic([system] * 3), average_by_topic([baseline] * 3))
+    assert pooled == compare(system, baseline) == (3, 1, 0, 0.25)
+
+
+def test_languages_that_cancel_out_tie():
+    system = average_by_topic([scores([0.1]), scores([0.2]), scores([0.3])])
+    assert compare(system, scores([0.2])) == (0, 1, 0, 1.0)
