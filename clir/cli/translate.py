@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -13,9 +13,6 @@ from clir.cli.options import Encoding
 from clir.errors import InputError
 from clir.limits import check_nbest
 from clir.progress import log, track
-
-if TYPE_CHECKING:
-    from clir.translation import Translator
 
 commands = typer.Typer()
 
@@ -45,45 +42,70 @@ def translate(
     alignment: Annotated[
         bool, typer.Option("--alignment", help="Add phrase alignments to n-best lines.")
     ] = False,
+    sentences: Annotated[
+        bool, typer.Option("--sentences", help="Running text: split, recase and detokenise.")
+    ] = False,
     weights: WeightSet = None,
     recovery: Annotated[bool, typer.Option(help="Translate unknown and rare words.")] = True,
     index: Collection = None,
+    glossary: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="Term pairs that must be used.")
+    ] = None,
+    memory: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="A translation memory: TMX or TSV.")
+    ] = None,
+    synonyms: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="A thesaurus of the target language.")
+    ] = None,
     beam: Annotated[
         int | None, typer.Option(min=1, max=10_000, help="Hypotheses scored for each source word.")
     ] = None,
-    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Default: the terminal.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Default: standard output.")
+    ] = None,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Translate each line of a file."""
     from clir.files import write_whole
     from clir.formats.lines import read_lines
-    from clir.formats.moses_nbest import nbest_line
-    from clir.translate.open import QUERY, open_translator
-    from clir.translate.stream import stream_map
+    from clir.translate.adapt.terminology import terminology_arrays, with_terminology
+    from clir.translate.open import QUERY, SENTENCE, open_translator
+    from clir.translate.stream import translate_lines
+    from clir.translate.translator import PhraseTranslator
 
     if nbest is not None:
         check_nbest(nbest)
     elif alignment:
         raise InputError("--alignment is a field of n-best lines; add --nbest 1")
+    weights = weights or (SENTENCE if sentences else QUERY)
     translator = open_translator(
-        path, weights=weights or QUERY, collection=_collection(index), recovery=recovery
+        path, weights=weights, collection=_collection(index), recovery=recovery
     )
-    translator = _configured(translator, distinct=distinct, beam=beam)
-
-    def answer(numbered: tuple[int, str]) -> str:
-        number, line = numbered
-        try:
-            hypotheses = translator.translate(line, nbest or 1).hypotheses
-        except InputError as error:
-            if error.path is not None:
-                raise
-            raise InputError(error.problem, "<stdin>" if file == "-" else file, number) from None
-        if nbest is None:
-            return hypotheses[0].text + "\n"
-        return "".join(nbest_line(number - 1, each, alignment) + "\n" for each in hypotheses)
-
+    if isinstance(translator, PhraseTranslator):
+        terminology = terminology_arrays(
+            translator.source_language,
+            translator.target_language,
+            glossary=glossary or (),
+            memory=memory or (),
+            synonyms=synonyms or (),
+            encoding=encoding,
+        )
+        translator = replace(
+            with_terminology(translator, terminology),
+            distinct=distinct or translator.distinct,
+            beam=beam or translator.beam,
+        )
+    elif distinct or beam or glossary or memory or synonyms:
+        raise InputError("the decoder's options need a trained system or a moses.ini", path)
+    answers = translate_lines(
+        translator,
+        read_lines(file, encoding),
+        "<stdin>" if file == "-" else file,
+        nbest=nbest,
+        alignment=alignment,
+        sentences=sentences,
+    )
     with write_whole(out, binary=True) if out else nullcontext(sys.stdout.buffer) as sink:
-        answers = stream_map(answer, read_lines(file, encoding))
         for text in answers if sink.isatty() else track(answers, "Lines translated"):
             sink.write(text.encode())
             sink.flush()
@@ -150,14 +172,3 @@ def _collection(index: Path | None) -> Callable[[], Any] | None:
     from clir.index.reader import Index
 
     return Index.open(index).words
-
-
-def _configured(translator: "Translator", **settings: Any) -> "Translator":
-    from clir.translate.translator import PhraseTranslator
-
-    settings = {name: value for name, value in settings.items() if value is not None}
-    if isinstance(translator, PhraseTranslator):
-        return replace(translator, **settings)
-    if settings:
-        raise InputError(f"--{next(iter(settings))} needs a trained system or a moses.ini")
-    return translator

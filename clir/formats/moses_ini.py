@@ -31,7 +31,7 @@ class MosesIni(NamedTuple):
         if "path" not in feature.settings:
             raise InputError(f"{feature.name} has no path=", self.path, feature.line)
         named = feature.settings["path"]
-        for place in (self.path.parent / named, Path(named)):
+        for place in (self.path.parent / named, Path(named), self.path.parent / Path(named).name):
             for file in (place, Path(f"{place}.gz")):
                 if file.is_file():
                     return file

@@ -11,6 +11,7 @@ from clir.errors import InputError
 from clir.files import StrPath
 from clir.formats.moses_ini import weight_lines
 from clir.progress import stage
+from clir.translate.adapt.stems import STEMMED
 from clir.translate.decode.features import MODEL, TABLE, named_weights
 from clir.translate.decode.gather import UNLIMITED
 from clir.translate.decode.model import DecoderModel
@@ -27,6 +28,8 @@ def export_moses(translator: PhraseTranslator, out: StrPath) -> Path:
 
     Moses has nothing like the recovery of unknown words or option providers; they are left out.
     """
+    if translator.system and translator.system.facts.get(STEMMED):
+        raise InputError("a system trained on stems cannot be exported: Moses does not stem")
     out = Path(out).resolve()
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise InputError("exists already; name a new or empty folder", out)

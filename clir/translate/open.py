@@ -6,6 +6,8 @@ from pathlib import Path
 from clir.errors import InputError
 from clir.files import StrPath
 from clir.formats.moses_ini import is_moses_ini
+from clir.translate.adapt.stems import with_stems
+from clir.translate.adapt.terminology import with_terminology
 from clir.translate.arrays import read_only
 from clir.translate.decode.features import standard_features
 from clir.translate.decode.model import TABLE_LIMIT, DecoderModel
@@ -71,6 +73,7 @@ def translator_of(
     A system tuned only on sentences translates queries with those weights. The reverse would
     not do, since tuning to PER ignores word order.
     """
+    system = with_stems(system)
     model = DecoderModel(
         system.source,
         system.target,
@@ -83,10 +86,11 @@ def translator_of(
         system.target_language,
     )
     recovery = recovery and any(name.startswith(PREFIX) for name in system.extras)
-    return PhraseTranslator(
+    translator = PhraseTranslator(
         model,
         system.weights.get(weights) or system.weights.get(SENTENCE, {}),
         distinct="surface" if weights == SENTENCE else "terms",
         recovery=Recovery(system, collection) if recovery else None,
         system=system,
     )
+    return with_terminology(translator, system.extras)

@@ -6,7 +6,11 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from queue import Queue
 from typing import TypeVar
 
+from clir.errors import InputError
+from clir.formats.moses_nbest import nbest_line
 from clir.threads import thread_count
+from clir.translate.adapt.sentences import SentenceTranslator
+from clir.translation import Translator
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -14,7 +18,45 @@ R = TypeVar("R")
 READ_AHEAD = 16  # items for each thread
 
 
-def stream_map(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+def translate_lines(
+    translator: Translator,
+    lines: Iterable[tuple[int, str]],
+    name: str,
+    *,
+    nbest: int | None = None,
+    alignment: bool = False,
+    sentences: bool = False,
+) -> Iterator[str]:
+    """For each numbered line of the file `name`, its translation or its Moses n-best lines.
+
+    With `sentences` a line is running text, or a single sentence if there is to be a list.
+    """
+    writer = SentenceTranslator(translator) if sentences else None
+
+    def answer(number: int, line: str) -> list[str]:
+        if nbest is None and writer:
+            return [writer.translate_text(line)]
+        if writer:
+            finished = writer.translate_sentence(line, nbest or 1).hypotheses
+            hypotheses = tuple(each.hypothesis._replace(text=each.text) for each in finished)
+        else:
+            hypotheses = translator.translate(line, nbest or 1).hypotheses
+        if nbest is None:
+            return [hypotheses[0].text]
+        return [nbest_line(number - 1, hypothesis, alignment) for hypothesis in hypotheses]
+
+    def located(numbered: tuple[int, str]) -> str:
+        try:
+            return "\n".join(answer(*numbered)) + "\n"
+        except InputError as error:
+            if error.path is not None:
+                raise
+            raise InputError(error.problem, name, numbered[0]) from None
+
+    return _stream_map(located, lines)
+
+
+def _stream_map(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     """Like `thread_map`, but a result never waits for the next item.
 
     So a program can write a line to our input and wait for its translation.

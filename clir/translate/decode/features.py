@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clir.errors import InputError
+
 # Weights by feature name, as in the [weight] section of a moses.ini.
 Weights = Mapping[str, Sequence[float]]
 
@@ -73,7 +75,10 @@ def weight_vector(features: Sequence[Feature], weights: Weights) -> np.ndarray:
     models = sum(feature.kind == MODEL for feature in features)
     for feature in sorted(features, key=lambda feature: feature.kind == OPTIONS):
         if feature.name in weights:
-            vector[feature.columns] = weights[feature.name]
+            given = weights[feature.name]
+            if len(given) != feature.size or not np.isfinite(given).all():
+                raise InputError(f"{feature.name} takes {feature.size} weight(s), not {given}")
+            vector[feature.columns] = given
         elif feature.kind == OPTIONS:
             vector[feature.column] = table_weight(features, vector)
         else:
