@@ -17,7 +17,7 @@ from clir.rerank.evidence import Evidence
 from clir.rerank.reranker import Prediction, Reranker
 from clir.retrieval import Retriever
 from clir.strategies import STRATEGIES
-from clir.strategies.default import default
+from clir.strategies.default import PARTS, default
 from clir.strategies.simple import merge, structured
 from clir.strategies.words import surface_words
 from clir.threads import thread_map
@@ -94,6 +94,9 @@ class Searcher:
         if self.strategy is not None and self.strategy not in STRATEGIES:
             choices = ", ".join(STRATEGIES)
             raise InputError(f"unknown strategy {self.strategy!r}; choose from {choices}")
+        if unknown := self.without - PARTS:
+            choices = ", ".join(sorted(PARTS))
+            raise InputError(f"no part is called {min(unknown)!r}; choose from {choices}")
         if self.strategy == "rerank" and self.reranker is None:
             raise InputError("the strategy 'rerank' needs a reranker")
         language = self.retriever.analyzer.language

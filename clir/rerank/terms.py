@@ -6,9 +6,12 @@ import numpy as np
 
 from clir.retrieval import Retriever
 
+# A rare term's burstiness is smoothed as if two more documents held it three times in all.
+_PRIOR_DOCUMENTS, _PRIOR_OCCURRENCES = 2, 3
+
 
 class TermStatistics(NamedTuple):
-    """Aligned arrays. A term that no document holds has 0 in all but `numbers`."""
+    """Aligned arrays. A term that no document holds has an idf of 0."""
 
     numbers: np.ndarray
     documents: np.ndarray
@@ -23,9 +26,10 @@ def idf(documents: np.ndarray, document_count: int) -> np.ndarray:
 
 def term_statistics(retriever: Retriever, numbers: np.ndarray) -> TermStatistics:
     documents = retriever.document_frequencies(numbers)
+    occurrences = retriever.collection_frequencies(numbers)
     return TermStatistics(
         numbers,
         documents,
         idf(documents, retriever.document_count) * (documents > 0),
-        retriever.collection_frequencies(numbers) / np.maximum(documents, 1),
+        (occurrences + _PRIOR_OCCURRENCES) / (documents + _PRIOR_DOCUMENTS),
     )

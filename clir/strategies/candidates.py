@@ -1,5 +1,6 @@
 """Parts that a query might have, and the weighing that makes a query of them."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,13 +10,15 @@ from clir.rerank.regressors import Columns, Regressor
 
 
 class Candidates(NamedTuple):
-    """Arrays have a value for each group and then for each term.
+    """`prior` and the features have a value for each group and then for each term.
 
-    `prior` is the weight without training. A term model predicts the logarithm of a factor for it.
+    `prior` is the weight without training; a term model predicts the logarithm of a factor for it.
     """
 
-    groups: list[Group]
+    groups: Sequence[Group]
     terms: list[str]
+    numbers: np.ndarray
+    shares: np.ndarray  # groups by terms
     prior: np.ndarray
     features: Columns
 
@@ -24,7 +27,7 @@ class Candidates(NamedTuple):
             return self.prior
         return self.prior * np.exp(model.predict(model.samples(self.features)))
 
-    def query(self, weights: np.ndarray, size: int, clauses: tuple[Clause, ...]) -> Query:
+    def query(self, weights: np.ndarray, size: int, clauses: tuple[Clause, ...] = ()) -> Query:
         """All groups, and the `size` heaviest terms."""
         first = len(self.groups)
         groups = zip(self.groups, weights[:first].tolist(), strict=True)
@@ -35,3 +38,18 @@ class Candidates(NamedTuple):
             tuple(Group(weight, group.alternatives) for group, weight in groups if weight > 0),
             clauses,
         )
+
+
+def group_shares(groups: Sequence[Group], terms: Sequence[str]) -> np.ndarray:
+    columns = {term: column for column, term in enumerate(terms)}
+    shares = np.zeros((len(groups), len(terms)))
+    for row, group in enumerate(groups):
+        for term, share in group.alternatives.items():
+            shares[row, columns[term]] = share
+    return shares
+
+
+def with_groups(shares: np.ndarray, columns: Columns) -> Columns:
+    """Columns of terms, with a value in front for each group: the mean over its alternatives."""
+    values = np.array(list(columns.values()), np.float64)
+    return dict(zip(columns, np.concatenate((values @ shares.T, values), axis=1), strict=True))

@@ -1,12 +1,18 @@
-"""The default strategy: groups and merged hypotheses together, then feedback."""
+"""The default strategy: weigh every term that the translation suggests, then add feedback."""
 
-import numpy as np
-
-from clir.query import Clause, Group, Query
+from clir.query import Clause, Query
 from clir.rerank.evidence import Evidence
-from clir.rerank.pool import document_lengths
+from clir.rerank.features import Resources
+from clir.rerank.regressors import Regressor
 from clir.rerank.reranker import Reranker
-from clir.strategies.simple import merge
+from clir.strategies.candidates import Candidates
+from clir.strategies.feedback import TERMS, feedback_pass
+from clir.strategies.first_pass import first_pass
+
+# What `without` can name.
+PARTS = frozenset({"structured", "merge", "synonyms", "encyclopedia", "term-models", "feedback"})
+# A query keeps this many terms, and two for each term of the text.
+SPARE_TERMS = 16
 
 
 def default(
@@ -15,22 +21,25 @@ def default(
     clauses: tuple[Clause, ...],
     without: frozenset[str],
 ) -> Query:
-    terms = dict(merge(evidence, None).terms)
-    groups = tuple(Group(g.weight, g.alternatives) for g in evidence.groups)
-    query = Query(terms, groups, clauses)
+    models = reranker.models if reranker and "term-models" not in without else {}
+    candidates = first_pass(evidence, reranker.resources if reranker else Resources(), without)
+    query = first_query(evidence, candidates, models.get("first_pass"), clauses)
     if "feedback" in without:
         return query
-    retriever = evidence.retriever
-    ranking = retriever.search([query], 10)[0]
-    if not len(ranking.keys):
-        return query
-    vectors = retriever.term_vectors(ranking.keys)
-    shares = np.repeat(ranking.scores / document_lengths(vectors), np.diff(vectors.offsets))
-    numbers, places = np.unique(vectors.terms, return_inverse=True)
-    model = np.bincount(places, shares * vectors.counts)
-    best = np.argsort(-model)[:10]
-    mass = sum(terms.values()) + sum(group.weight for group in groups)
-    terms = dict(terms)
-    for term, p in zip(retriever.term_texts(numbers[best]), model[best], strict=True):
-        terms[term] = terms.get(term, 0) + float(mass * p / model[best].sum())
-    return Query(terms, groups, clauses)
+    candidates = feedback_pass(evidence.retriever, query, query_length(candidates))
+    weights = candidates.weights(models.get("feedback"))
+    return candidates.query(weights, len(query.terms) + TERMS, clauses)
+
+
+def first_query(
+    evidence: Evidence,
+    candidates: Candidates,
+    model: Regressor | None,
+    clauses: tuple[Clause, ...],
+) -> Query:
+    size = SPARE_TERMS + 2 * int(evidence.lengths[0])
+    return candidates.query(candidates.weights(model), size, clauses)
+
+
+def query_length(candidates: Candidates) -> float:
+    return float(candidates.features["length"].max(initial=1))

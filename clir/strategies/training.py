@@ -7,6 +7,7 @@ import numpy as np
 
 from clir.progress import log, stage, track
 from clir.rerank.features import Resources, hypothesis_features
+from clir.rerank.regressors import Regressor
 from clir.rerank.reranker import Reranker
 from clir.rerank.training import (
     METHODS,
@@ -16,6 +17,11 @@ from clir.rerank.training import (
     fit_topic_level,
     precisions,
 )
+from clir.strategies.candidates import Candidates
+from clir.strategies.default import first_query, query_length
+from clir.strategies.feedback import feedback_pass
+from clir.strategies.first_pass import first_pass
+from clir.strategies.worth import fit_worth, lesson
 
 
 def train_reranker(
@@ -36,12 +42,36 @@ def train_reranker(
     models = {"topic": fit_topic_level(general)}
     if translated:
         models["hypothesis"] = method.fit(translated)
+    if term_models:
+        with stage("Learning the worth of terms"):
+            models |= _term_models(topics, resources)
     report: dict[str, Any] = {"topics": len(topics)}
     if validate and translated:
         with stage("Cross-validating by topic"):
             report["cross_validation"] = _compare(translated)
     language = topics[0].evidence.retriever.analyzer.language
     return Reranker(language, tuple(groups), method.centred, models, resources), report
+
+
+def _term_models(topics: Sequence[JudgedTopic], resources: Resources) -> dict[str, Regressor]:
+    first = [first_pass(topic.evidence, resources, frozenset()) for topic in topics]
+    models = _fit_worth("first_pass", topics, first)
+    second = []
+    for topic, candidates in zip(track(topics, "Feedback"), first, strict=True):
+        evidence = topic.evidence
+        clauses = evidence.queries[0].clauses
+        query = first_query(evidence, candidates, models.get("first_pass"), clauses)
+        second.append(feedback_pass(evidence.retriever, query, query_length(candidates)))
+    return models | _fit_worth("feedback", topics, second)
+
+
+def _fit_worth(
+    name: str, topics: Sequence[JudgedTopic], candidates: Sequence[Candidates]
+) -> dict[str, Regressor]:
+    pairs = zip(track(topics, "Scoring terms"), candidates, strict=True)
+    lessons = [lesson(topic.evidence.retriever, parts, topic.grades) for topic, parts in pairs]
+    useful = list(filter(None, lessons))
+    return {name: fit_worth(useful)} if useful else {}
 
 
 def _example(topic: JudgedTopic, groups: Sequence[str], resources: Resources) -> Example:
