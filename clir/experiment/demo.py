@@ -10,9 +10,7 @@ from clir.formats.tables import to_text
 from clir.searcher import Searcher
 
 QUERY = "Nierensteine"
-NOTE = (
-    "The sample is tiny, model-written and model-labelled: it shows the methods, not their worth."
-)
+NOTE = "The sample is tiny, model-written and model-labelled: it shows methods, not their worth."
 
 
 @dataclass(frozen=True)

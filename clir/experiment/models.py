@@ -7,13 +7,12 @@ from pathlib import Path
 
 from clir.artefact import read_manifest
 from clir.errors import InputError
-from clir.experiment.recipe import is_recipe, is_url
+from clir.experiment.recipe import is_recipe
 from clir.experiment.reranker import ensure_reranker
 from clir.files import StrPath
-from clir.formats.moses_ini import is_moses_ini, read_ini
 from clir.index.reader import Index
 from clir.rerank.reranker import KIND, Reranker
-from clir.translate.open import moses_ini_at, open_translator
+from clir.translate.open import open_translator
 from clir.translate.recover.recovery import METHODS, Recovery
 from clir.translate.translator import PhraseTranslator
 from clir.translation import Translator
@@ -66,11 +65,3 @@ def _ensure_translator(path):
     from clir.experiment.translator import ensure_translator
 
     return ensure_translator(path)
-
-
-def translator_files(translator: StrPath | None) -> list[Path]:
-    """The files that hold a translator's content."""
-    if translator is None or is_url(translator):
-        return []
-    ini = moses_ini_at(translator)
-    return [ini, *read_ini(ini).files()] if ini and is_moses_ini(ini) else [Path(translator)]

@@ -6,7 +6,8 @@ from typing import Any
 
 from clir.evaluate.measures import evaluate
 from clir.experiment import store
-from clir.experiment.models import TRANSLATOR_PARTS, Models, translator_files
+from clir.experiment.inputs import translator_files
+from clir.experiment.models import TRANSLATOR_PARTS, Models
 from clir.experiment.oracle import oracle_run
 from clir.experiment.plan import ExperimentRecipe, System
 from clir.experiment.recipe import is_url
