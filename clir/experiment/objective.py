@@ -36,7 +36,7 @@ class RetrievalObjective:
             str(place): dict(zip(retriever.document_ids(keys), scores.tolist(), strict=True))
             for place, (keys, scores) in enumerate(retriever.search(queries, self.hits))
         }
-        qrels = dict.fromkeys(run, dict(self.judgments[source]))
+        qrels = {place: dict(self.judgments[source]) for place in run}
         values = evaluate(qrels, run, [self.measure])[self.measure]
         return np.array([(values[place], 1.0) for place in run])
 

@@ -11,6 +11,7 @@ from pydantic import Field, field_validator
 from clir.artefact import build_artefact, is_current
 from clir.errors import InputError
 from clir.experiment.index import ensure_index
+from clir.experiment.inputs import translator_files
 from clir.experiment.recipe import (
     RecipePath,
     RecipePaths,
@@ -74,7 +75,7 @@ def ensure_reranker(path: StrPath) -> Path:
     topic_files = [
         file for topics in recipe.topics for file in (topics.qrels, *topics.files.values())
     ]
-    local = [translator for translator in translators.values() if not is_url(translator)]
+    local = chain.from_iterable(map(translator_files, translators.values()))
     inputs = [index, *local, *topic_files, *recipe.thesaurus, *filter(None, [encyclopedia])]
     settings = _settings(recipe)
     if is_current(out, KIND, settings, inputs):
