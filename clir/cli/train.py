@@ -1,9 +1,10 @@
 """`clir train`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
+from typer.core import TyperCommand
 
 from clir.cli.options import Encoding
 from clir.errors import InputError
@@ -12,7 +13,22 @@ from clir.progress import log
 commands = typer.Typer()
 
 
-@commands.command()
+class SeveralPaths(TyperCommand):
+    """Reads `--parallel A B` as `--parallel A --parallel B`, so that a shell's `*` works."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        spelt_out: list[str] = []
+        for argument in args:
+            if not argument.startswith("--") and spelt_out[-2:-1] in (
+                ["--parallel"],
+                ["--monolingual"],
+            ):
+                spelt_out.append(spelt_out[-2])
+            spelt_out.append(argument)
+        return super().parse_args(ctx, spelt_out)
+
+
+@commands.command(cls=SeveralPaths)
 def train(
     source: Annotated[str, typer.Option(metavar="CODE", help="Language to translate, such as de.")],
     target: Annotated[str, typer.Option(metavar="CODE", help="Language to translate into.")],

@@ -10,9 +10,10 @@ import numpy as np
 from clir.progress import track
 from clir.threads import thread_map
 from clir.translate.align_hmm import SOURCE, TARGET, Expectations, Model, expect, new_lattice
-from clir.translate.align_pairs import WordPairs, add_counts, find_word_pairs, normalize_counts
-from clir.translate.arrays import offsets_of
+from clir.translate.align_pairs import add_counts, find_word_pairs, normalize_counts
+from clir.translate.arrays import offsets_of, ranges
 from clir.translate.corpus import Corpus, Text
+from clir.translate.lexicon import Lexicon, WordTable, empty_lexicon, estimate_lexicon
 from clir.translate.symmetrize import Alignment, symmetrize
 
 FLAT_JUMPS = (1.0,) * 7  # which makes the HMM into IBM Model 1
@@ -31,39 +32,50 @@ class Batch(NamedTuple):
     cells: np.ndarray
 
 
-def align(corpus: Corpus) -> Alignment:
+def align(corpus: Corpus, lexicon: Lexicon | None = None) -> Alignment:
     """Links for every pair; a pair that is not `alignable` gets none.
 
-    A very large corpus is dealt out into parts that are aligned apart, which bounds the memory.
+    The links of a `lexicon` count as seen, which lets a small corpus learn from a large one. To
+    bound the memory, a very large corpus is dealt into parts, each learning from the one before.
     """
     rows = np.flatnonzero(corpus.alignable())
     count = -(-int(_cell_counts(corpus)[rows].sum()) // PART_CELLS)
-    parts = [rows[part::count] for part in range(count)]
-    none = Alignment(np.empty((0, 2), np.uint8), np.zeros(2, np.int64))
-    aligned = Alignment.join([none, *(_align_part(corpus.take(part)) for part in parts)])
+    sizes = [int(side.words.max(initial=0)) + 1 for side in corpus]
+    lexicon = lexicon or empty_lexicon()
     places = np.zeros(corpus.size, np.int64)
-    places[np.concatenate([rows[:0], *parts])] = 1 + np.arange(len(rows))
-    return aligned.take(places)
+    aligned = [Alignment(np.empty((0, 2), np.uint8), np.zeros(2, np.int64))]  # place 0: no links
+    for number in range(count):
+        part = corpus.take(rows[number::count])
+        places[rows[number::count]] = places.max() + 1 + np.arange(part.size)
+        name = f"Aligning part {number + 1} of {count}" if count > 1 else "Aligning"
+        known = lexicon.forward.grown(sizes[SOURCE])
+        aligned.append(
+            _align_part(part, known, max(sizes[TARGET], len(lexicon.target_counts)), name)
+        )
+        if number + 1 < count:
+            lexicon = estimate_lexicon(part, aligned[-1], *sizes)
+    return Alignment.join(aligned).take(places)
 
 
-def _align_part(corpus: Corpus) -> Alignment:
-    sizes = [int(side.words.max()) + 1 for side in corpus]
-    pairs = find_word_pairs(corpus, *sizes)
+def _align_part(corpus: Corpus, known: WordTable, target_size: int, name: str) -> Alignment:
+    pairs = find_word_pairs(corpus, known, target_size)
+    seen = ranges(pairs.first[:-1], np.diff(known.offsets))
     batches = list(_batches(corpus, pairs.cells))
     emission = np.ones((len(pairs.targets), 2), np.float32)
-    nulls = [np.full(size, NULL_ODDS) for size in sizes]
+    nulls = [np.full(size, NULL_ODDS) for size in (len(known.counts), target_size)]
     for number, jumps in enumerate(SCHEDULE, 1):
         model = Model(emission, *nulls, np.array([jumps, jumps]), np.array(TUNING))
-        emission, nulls = _reestimate(model, pairs, batches, f"Aligning, pass {number}")
+        emission, nulls = _count(model, batches, f"{name}, pass {number}")
+        emission[seen] += known.links[:, None]
+        normalize_counts(emission, pairs, np.zeros(target_size), RESERVE)
+        nulls = [NULL_ODDS * null / (RESERVE + null.sum()) + 1e-12 for null in nulls]
     model = Model(emission, *nulls, np.array([JUMPS, JUMPS]), np.array(TUNING))
     links = thread_map(lambda batch: symmetrize(batch.corpus, _expect(model, batch).best), batches)
-    return Alignment.join(list(track(links, "Aligning, last pass", len(batches))))
+    return Alignment.join(list(track(links, f"{name}, last pass", len(batches))))
 
 
-def _reestimate(
-    model: Model, pairs: WordPairs, batches: list[Batch], name: str
-) -> tuple[np.ndarray, list[np.ndarray]]:
-    """One round of EM. Counts are added in batch order, whatever the number of threads."""
+def _count(model: Model, batches: list[Batch], name: str) -> tuple[np.ndarray, list[np.ndarray]]:
+    """Expected links and nulls, added in batch order whatever the number of threads."""
     counts = np.zeros(model.emission.shape, np.float32)
     nulls = [np.zeros(len(model.source_null)), np.zeros(len(model.target_null))]
     results = thread_map(partial(_expect, model), batches)
@@ -72,8 +84,7 @@ def _reestimate(
         for side in SOURCE, TARGET:
             words = batch.corpus[side].words
             np.add.at(nulls[side], words, expected.unaligned[side, : len(words)])
-    normalize_counts(counts, pairs, np.zeros(len(model.target_null)), RESERVE)
-    return counts, [NULL_ODDS * null / (RESERVE + null.sum()) + 1e-12 for null in nulls]
+    return counts, nulls
 
 
 def _expect(model: Model, batch: Batch) -> Expectations:

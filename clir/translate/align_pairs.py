@@ -7,7 +7,8 @@ import numpy as np
 from clir.jit import kernel
 from clir.translate.align_hmm import SOURCE, TARGET
 from clir.translate.arrays import offsets_of, pack, unpack
-from clir.translate.corpus import Corpus
+from clir.translate.corpus import Corpus, Text
+from clir.translate.lexicon import WordTable
 
 LEAST_PROBABILITY = 1e-9
 
@@ -20,7 +21,9 @@ class WordPairs(NamedTuple):
     cells: np.ndarray  # the pair of each cell
 
 
-def find_word_pairs(corpus: Corpus, source_size: int, target_size: int) -> WordPairs:
+def find_word_pairs(corpus: Corpus, known: WordTable, target_size: int) -> WordPairs:
+    """A source word's pairs begin with its `known` translations, in their order."""
+    source_size = len(known.counts)
     source, target = corpus
     sentences = np.repeat(np.arange(corpus.size, dtype=np.int32), source.lengths)
     row_starts = offsets_of(target.lengths[sentences])
@@ -28,14 +31,16 @@ def find_word_pairs(corpus: Corpus, source_size: int, target_size: int) -> WordP
     size = row_starts[-1]
     # There are far fewer pairs than cells, and memory that is never written costs nothing.
     pairs = WordPairs(
-        np.zeros(source_size + 1, np.int64), np.empty(size, np.int32), np.empty(size, np.int32)
+        np.zeros(source_size + 1, np.int64),
+        np.empty(size + len(known.words), np.int32),
+        np.empty(size, np.int32),
     )
     _number_pairs(
         offsets_of(np.bincount(source.words, minlength=source_size)),
         sentences[occurrences],
         row_starts[occurrences],
-        target.words,
-        target.offsets,
+        target,
+        known,
         np.full(target_size, -1, np.int32),
         pairs,
     )
@@ -47,8 +52,8 @@ def _number_pairs(
     first_occurrence: np.ndarray,
     sentences: np.ndarray,
     row_starts: np.ndarray,
-    words: np.ndarray,
-    offsets: np.ndarray,
+    text: Text,
+    known: WordTable,
     latest: np.ndarray,
     pairs: WordPairs,
 ) -> None:
@@ -56,10 +61,14 @@ def _number_pairs(
     count = 0
     for source in range(len(first_occurrence) - 1):
         first = count
+        for entry in range(known.offsets[source], known.offsets[source + 1]):
+            target = known.words[entry]
+            latest[target], pairs.targets[count] = count, target
+            count += 1
         for occurrence in range(first_occurrence[source], first_occurrence[source + 1]):
             cell, sentence = row_starts[occurrence], sentences[occurrence]
-            for token in range(offsets[sentence], offsets[sentence + 1]):
-                target = words[token]
+            for token in range(text.offsets[sentence], text.offsets[sentence + 1]):
+                target = text.words[token]
                 if latest[target] < first:
                     latest[target], pairs.targets[count] = count, target
                     count += 1

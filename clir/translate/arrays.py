@@ -1,5 +1,6 @@
 """Flat-array idioms that the training stages share."""
 
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -49,12 +50,24 @@ def best_within(groups: np.ndarray, merit: np.ndarray, limit: int) -> np.ndarray
     return order[np.arange(len(order)) - offsets_of(np.bincount(groups))[groups[order]] < limit]
 
 
+def join_indexed(parts: list[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:
+    """Join arrays, and the positions that point into each. An array that all share stays one."""
+    arrays, positions = zip(*parts, strict=True)
+    if all(array is arrays[0] for array in arrays):
+        return arrays[0], np.concatenate(positions)
+    shifts = accumulate(map(len, arrays), initial=0)
+    return np.concatenate(arrays), np.concatenate([part + next(shifts) for part in positions])
+
+
 class Phrases(NamedTuple):
     """Phrase `i` is `words[start[i]:start[i] + length[i]]`. Phrases may overlap."""
 
     words: np.ndarray
     start: np.ndarray
     length: np.ndarray
+
+    def at(self, row: int) -> np.ndarray:
+        return self.words[self.start[row] :][: self.length[row]]
 
     def take(self, rows: np.ndarray) -> "Phrases":
         return Phrases(self.words, self.start[rows], self.length[rows])
@@ -70,9 +83,5 @@ class Phrases(NamedTuple):
 
     @staticmethod
     def join(parts: "list[Phrases]") -> "Phrases":
-        shifts = offsets_of(np.array([len(part.words) for part in parts]))
-        return Phrases(
-            np.concatenate([part.words for part in parts]),
-            np.concatenate([part.start + shifts[i] for i, part in enumerate(parts)]),
-            np.concatenate([part.length for part in parts]),
-        )
+        words, start = join_indexed([(part.words, part.start) for part in parts])
+        return Phrases(words, start, np.concatenate([part.length for part in parts]))

@@ -31,6 +31,12 @@ class WordTable(NamedTuple):
         start, end = self.offsets[word], self.offsets[word + 1]
         return self.words[start:end], self.probabilities[start:end]
 
+    def grown(self, size: int) -> "WordTable":
+        """For a vocabulary of at least this size."""
+        more = (0, max(0, size - len(self.counts)))
+        offsets, counts = np.pad(self.offsets, more, "edge"), np.pad(self.counts, more)
+        return self._replace(offsets=read_only(offsets), counts=read_only(counts))
+
 
 class Lexicon(NamedTuple):
     forward: WordTable  # p(target word | source word)
@@ -114,6 +120,10 @@ def build_lexicon(
         _word_table(sources, targets, links, source_counts),
         _word_table(targets, sources, links, target_counts),
     )
+
+
+def empty_lexicon() -> Lexicon:
+    return build_lexicon(*[np.zeros(0, np.int32)] * 5)
 
 
 def _word_table(

@@ -87,7 +87,7 @@ def extract_entries(corpus: Corpus, alignment: Alignment, settings: PhraseSettin
     if settings.smooth:
         counts = good_turing(counts, np.sum([shard.counts_of_counts for shard in shards], axis=0))
     target_counts = _target_counts(shards)
-    entries = _joined([shard.entries for shard in shards])
+    entries = Entries.join([shard.entries for shard in shards])
     entries.scores[:, INVERSE_PHRASE] = np.log(counts / target_counts)
     entries.scores[:, DIRECT_PHRASE] += np.log(counts)
     return entries
@@ -184,23 +184,3 @@ def _target_counts(shards: list[Shard]) -> np.ndarray:
         match = np.flatnonzero(wanted.take(places, mode="clip") == shard.targets)
         totals[places[match]] += shard.target_counts[match]
     return totals[numbers]
-
-
-def _joined(parts: list[Entries]) -> Entries:
-    """Entries whose phrases all lie in the same two texts."""
-    source, target = (
-        Phrases(
-            parts[0][side].words,
-            np.concatenate([part[side].start for part in parts]),
-            np.concatenate([part[side].length for part in parts]),
-        )
-        for side in (0, 1)
-    )
-    shifts = offsets_of(np.array([len(part.reordering) for part in parts])).tolist()
-    return Entries(
-        source,
-        target,
-        np.concatenate([part.scores for part in parts]),
-        np.concatenate([part.reordering_row + shifts[i] for i, part in enumerate(parts)]),
-        np.concatenate([part.reordering for part in parts]),
-    )

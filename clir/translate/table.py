@@ -5,7 +5,15 @@ from typing import NamedTuple
 import numpy as np
 
 from clir.jit import kernel
-from clir.translate.arrays import Phrases, offsets_of, order_within, pack, read_only, unpack
+from clir.translate.arrays import (
+    Phrases,
+    join_indexed,
+    offsets_of,
+    order_within,
+    pack,
+    read_only,
+    unpack,
+)
 
 ROOT, NO_NODE = 0, -1
 # The columns of `scores`, in Moses' order: p(f|e), lex(f|e), p(e|f), lex(e|f).
@@ -50,6 +58,17 @@ class Entries(NamedTuple):
         source, target = self.source.take(rows), self.target.take(rows)
         return Entries(
             source, target, self.scores[rows], self.reordering_row[rows], self.reordering
+        )
+
+    @staticmethod
+    def join(parts: "list[Entries]") -> "Entries":
+        reordering, rows = join_indexed([(part.reordering, part.reordering_row) for part in parts])
+        return Entries(
+            Phrases.join([part.source for part in parts]),
+            Phrases.join([part.target for part in parts]),
+            np.concatenate([part.scores for part in parts]),
+            rows,
+            reordering,
         )
 
 
