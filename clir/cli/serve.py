@@ -1,0 +1,66 @@
+"""`clir serve`."""
+
+from typing import Annotated
+
+import typer
+
+commands = typer.Typer()
+
+
+@commands.command()
+def serve(
+    index: Annotated[str, typer.Option(metavar="DIR", help="The index to search.")],
+    more: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,
+    translator: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="DIR...",
+            help="Translators in either direction: folders, MTMonkey URLs, or de=moses.ini.",
+        ),
+    ] = None,
+    reranker: Annotated[str | None, typer.Option(metavar="DIR", help="A trained reranker.")] = None,
+    strategy: Annotated[
+        str | None, typer.Option(metavar="NAME", help="As for clir search.")
+    ] = None,
+    feedback: Annotated[bool, typer.Option(help="As for clir search.")] = True,
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+    workers: Annotated[
+        int | None, typer.Option(min=1, max=256, help="Processes. Default: one a core, up to 4.")
+    ] = None,
+    queue: Annotated[
+        int, typer.Option(min=0, help="Requests that may wait in a worker; more are refused.")
+    ] = 32,
+    cors: Annotated[
+        list[str] | None, typer.Option(metavar="ORIGIN", help="Let this site's pages call us.")
+    ] = None,
+    allow_host: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A domain name that callers use.")
+    ] = None,
+    log_queries: Annotated[
+        bool, typer.Option("--log-queries", help="Log each request's URL, query text included.")
+    ] = False,
+) -> None:
+    """Serve search, translation and a page over HTTP. Set CLIR_API_KEY to require a key."""
+    if more and not translator:
+        raise typer.BadParameter(f"unexpected argument {more[0]!r}; is --translator missing?")
+    from clir.server.run import serve
+    from clir.server.settings import Settings
+    from clir.threads import thread_count
+
+    serve(
+        Settings(
+            index=index,
+            translators=(*(translator or ()), *(more or ())),
+            reranker=reranker,
+            strategy=strategy,
+            feedback=feedback,
+            host=host,
+            port=port,
+            workers=workers or min(4, thread_count()),
+            queue=queue,
+            cors=tuple(cors or ()),
+            allowed_hosts=tuple(allow_host or ()),
+            log_queries=log_queries,
+        )
+    )

@@ -1,0 +1,41 @@
+"""Threads with a short queue: work that cannot start soon is refused."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from clir.errors import ClirError
+from clir.server.settings import WAIT_SECONDS
+
+T = TypeVar("T")
+
+
+class Busy(ClirError):
+    def __init__(self) -> None:
+        super().__init__("the service is busy; try again shortly")
+
+
+class Lane:
+    """Runs jobs in order of arrival. Used from the event loop only, so it needs no lock."""
+
+    def __init__(self, threads: int, queue: int) -> None:
+        self._pool = ThreadPoolExecutor(threads)
+        self._room = threads + queue
+
+    async def run(self, job: Callable[[], T]) -> T:
+        if not self._room:
+            raise Busy
+        self._room -= 1
+        future = self._pool.submit(job)
+        # Cancelling has no effect on a job that has started.
+        timer = asyncio.get_running_loop().call_later(WAIT_SECONDS, future.cancel)
+        try:
+            return await asyncio.wrap_future(future)
+        except asyncio.CancelledError:
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise
+            raise Busy from None
+        finally:
+            timer.cancel()
+            self._room += 1

@@ -1,0 +1,79 @@
+"""One worker process: its current service, which it replaces when an artefact is rebuilt."""
+
+import asyncio
+import gc
+import multiprocessing
+import signal
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from clir.errors import ClirError
+from clir.progress import log
+from clir.server.lanes import Lane
+from clir.server.metrics import Metrics
+from clir.server.roster import Roster, WorkerState
+from clir.server.service import Service, manifests
+from clir.server.settings import Settings
+
+POLL_SECONDS = 0.5
+RETRY_SECONDS = 10.0
+# A second thread keeps one long query from holding up the rest; more would only share the GIL.
+THREADS = 2
+REMOTE_THREADS = 8
+
+
+class Worker:
+    """A request reads `service` once, so it sees one index from start to end."""
+
+    service: Service
+
+    def __init__(self, settings: Settings, roster: Roster, loaded: Service | None) -> None:
+        self.settings, self.roster, self.metrics = settings, roster, Metrics(roster)
+        if loaded:
+            self.service = loaded
+        self._reload_failed = False
+        # Whole texts take far longer than queries, so they wait in a queue of their own.
+        waits = any("://" in translator for translator in settings.translators)
+        self.searches = Lane(REMOTE_THREADS if waits else THREADS, settings.queue)
+        self.translations = Lane(REMOTE_THREADS if waits else THREADS, settings.queue)
+
+    @asynccontextmanager
+    async def lifespan(self, _: object) -> AsyncIterator[None]:
+        if not hasattr(self, "service"):
+            self.service = Service(self.settings)
+        tasks = [asyncio.create_task(job()) for job in (self._report, self._follow_rebuilds)]
+        yield
+        for task in tasks:
+            task.cancel()
+
+    async def _report(self) -> None:
+        parent = multiprocessing.parent_process()
+        await asyncio.sleep(0.05)  # lets the socket start listening first
+        while not parent or parent.is_alive():
+            index = self.service.index.artefact.manifest["checksum"]
+            self.roster.report(WorkerState(index, self._reload_failed))
+            await asyncio.sleep(POLL_SECONDS)
+        signal.raise_signal(signal.SIGTERM)  # an orphan would hold the port for ever
+
+    async def _follow_rebuilds(self) -> None:
+        while True:
+            await asyncio.sleep(POLL_SECONDS)
+            wanted = manifests(self.settings)
+            if wanted == self.service.manifests:
+                self._reload_failed = False
+                continue
+            try:
+                self.service = await asyncio.to_thread(Service, self.settings)
+            except Exception as error:
+                if not self._reload_failed:
+                    cause = error if isinstance(error, ClirError | OSError) else repr(error)
+                    log.warning("Still serving the old index and models: %s", cause)
+                self._reload_failed = True
+                for _ in range(int(RETRY_SECONDS / POLL_SECONDS)):
+                    if manifests(self.settings) == wanted:
+                        await asyncio.sleep(POLL_SECONDS)
+            else:
+                self._reload_failed = False
+                log.info("Reloaded: %s documents", f"{self.service.index.document_count:,}")
+                await asyncio.sleep(POLL_SECONDS)
+                gc.collect()  # unmaps the old files, which frees their disk space
