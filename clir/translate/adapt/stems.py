@@ -1,19 +1,19 @@
 """Systems whose source side is stems."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
+import numpy as np
+
 from clir.text.normalize import stemmer
-from clir.text.tokenizer import tokenize
 from clir.translate.system import System
-from clir.translate.vocabulary import Vocabulary
+from clir.translate.vocabulary import UNKNOWN, Vocabulary, WordIds
 
 STEMMED = "source_stems"  # the fact that marks such a system
 
 
-def stem_tokenizer(language: str) -> Callable[[str], list[str]]:
-    stem = stemmer(language)
-    return lambda text: [stem(token) for token in tokenize(text)]
+def stem_numbers(words: WordIds, stems: WordIds, language: str) -> np.ndarray:
+    """For each word id, the id of the word's stem, which `stems` gains if it is new."""
+    return np.append(np.int32(UNKNOWN), stems.encode(map(stemmer(language), words)))
 
 
 class StemVocabulary(Vocabulary):

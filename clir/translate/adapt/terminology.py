@@ -18,17 +18,28 @@ from clir.translate.translator import PhraseTranslator
 
 # Each names a group of arrays, and in the decoder a feature.
 GLOSSARY, MEMORY, SYNONYMS = KINDS = ("Glossary", "Memory", "Synonyms")
+RECOVERY = "recovery_methods"  # a fact of a system: the ones that it uses, or None for all
 TERMS_PAIRED = 5  # in each language, of one concept
 
 
 def read_term_pairs(
-    paths: Sequence[StrPath], source: str, target: str, encoding: str = "utf-8"
+    paths: Sequence[StrPath],
+    source: str,
+    target: str,
+    encoding: str = "utf-8",
+    *,
+    reverse: bool = False,
 ) -> Iterator[tuple[str, str]]:
-    """The pairs of dictionaries, and of the terms that share a concept in UMLS `.RRF` files."""
+    """The pairs of dictionaries, and of the terms that share a concept in UMLS `.RRF` files.
+
+    With `reverse`, a dictionary has the target language first.
+    """
     for path in paths:
         umls = [file for file in files_under(path) if ".rrf" in file.name.lower()]
         if umls:
             pairs = _concept_pairs(_terms(umls, encoding), source, target)
+        elif reverse:
+            pairs = ((b, a) for a, b in read_parallel([path], target, source, encoding))
         else:
             pairs = read_parallel([path], source, target, encoding)
         first = next(pairs, None)
@@ -60,15 +71,16 @@ def terminology_arrays(
     memory: Sequence[StrPath] = (),
     synonyms: Sequence[StrPath] = (),
     similarity: float = SIMILARITY,
+    reverse: bool = False,
     encoding: str = "utf-8",
 ) -> dict[str, np.ndarray]:
     """What `with_terminology` takes, for a language pair. A system may hold it in its extras."""
     arrays = {}
     if glossary:
-        pairs = read_term_pairs(glossary, source, target, encoding)
+        pairs = read_term_pairs(glossary, source, target, encoding, reverse=reverse)
         arrays |= nest(GLOSSARY, glossary_arrays(pairs))
     if memory:
-        pairs = read_term_pairs(memory, source, target, encoding)
+        pairs = read_term_pairs(memory, source, target, encoding, reverse=reverse)
         arrays |= nest(MEMORY, memory_arrays(pairs, similarity))
     if synonyms:
         arrays |= nest(SYNONYMS, synonym_arrays(_terms(synonyms, encoding), target))

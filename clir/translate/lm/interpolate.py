@@ -4,7 +4,7 @@ Every n-gram of any model gets exactly the mixed probability. Other words back o
 that make each distribution sum to 1.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -18,11 +18,11 @@ TINY = 1e-9
 
 
 def fit_mixture(
-    models: Sequence[LanguageModel], words: np.ndarray, offsets: np.ndarray
+    models: Iterable[LanguageModel], words: np.ndarray, offsets: np.ndarray
 ) -> np.ndarray:
     """The weights that give a text the lowest perplexity, by expectation maximisation."""
     probabilities = np.exp([word_scores(model, words, offsets) for model in models], dtype=float)
-    weights = np.full(len(models), 1 / len(models))
+    weights = np.full(len(probabilities), 1 / len(probabilities))
     for _ in range(ROUNDS):
         shares = weights[:, None] * probabilities
         weights = (shares / shares.sum(axis=0)).mean(axis=1)
