@@ -38,8 +38,8 @@ class Respeller:
             return word
         if count:
             ratio = _NOISE_RATIO if count <= _NOISE_COUNT else _SURE_RATIO
-            meanings = evidence.senses(number)[0][:1]
-            same = set(meanings) <= {word, *evidence.senses(best)[0]}
+            meanings = dict(evidence.senses[number][:1])
+            same = set(meanings) <= {word, *dict(evidence.senses[best])}
             if not (same or (bare and best_count >= ratio * count)):
                 return word
         return evidence.vocabulary.word(best)

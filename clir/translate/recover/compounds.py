@@ -26,6 +26,7 @@ _LENGTH_MERIT = 2.0
 _COUNT_MERIT = 0.25
 _UNKNOWN_MERIT = -4.5
 _UNKNOWN_LINK_COST = 2.0
+_AGREEING = 5
 _LEAST_BELIEF = 0.05
 
 
@@ -53,12 +54,17 @@ class Splitter:
         self._trie = arrays["source_trie"]
         self._rules = open_rules(arrays, "parts")
 
-    def split(self, word: str, count: int) -> Split | None:
+    def split(self, whole: Part, count: int) -> Split | None:
         """The best reading of a word that the parallel text holds `count` times."""
         w = self._evidence.weights
         parts: dict[str, Part] = {}
         best = None
-        for path in self._paths(word):
+        meanings = (
+            {word[:_AGREEING] for _, text, _ in whole.candidates[:4] for word in text.split()}
+            if count
+            else set()
+        )
+        for path in self._paths(whole.text):
             score = w.split + w.split_cost * path.link_cost + w.split_count * math.log1p(count)
             score += w.split_parts * (len(path.texts) - 2)
             for text in path.texts:
@@ -66,6 +72,10 @@ class Splitter:
                     parts[text] = Part(text, self._evidence.candidates(text, typed=False))
                 total = sum(candidate.weight for candidate in parts[text].candidates)
                 score += w.split_belief * math.log(_LEAST_BELIEF + total / (total + 1))
+                agreeing = any(
+                    text[:_AGREEING] in meanings for _, text, _ in parts[text].candidates[:3]
+                )
+                score += w.split_agreement * agreeing
                 score += w.split_length * min(log_length(len(text)), 0.0)
             if best is None or math.exp(score) > best.weight:
                 best = Split(math.exp(score), [parts[text] for text in path.texts])

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from clir.text.normalize import fold
+from clir.translate.recover.lists import TextLists
 from clir.translate.recover.rules import open_rules
 from clir.translate.recover.search import COST_UNIT
-from clir.translate.recover.senses import SEPARATOR
 from clir.translate.recover.spelling import TYPO_COST
 from clir.translate.recover.targets import Targets
 from clir.translate.recover.trie import is_plain_word
@@ -22,6 +22,7 @@ FORM_BUDGET = 3.0
 # The parallel text alone settles the meaning of a word that it holds this often.
 COMMON = 200
 _MOST_FORMS = 6
+_EXPANDED = 3
 _MOST_COGNATES = 5
 _BORROWED_SENSES = 5
 _SHORTEST_TYPO = 4
@@ -40,6 +41,7 @@ class Evidence:
     def __init__(
         self,
         vocabulary: Vocabulary,
+        target: Vocabulary,
         counts: np.ndarray,
         arrays: Mapping[str, np.ndarray],
         targets: Targets,
@@ -53,11 +55,9 @@ class Evidence:
         self._forms = open_rules(arrays, "forms")
         self._typos = open_rules(arrays, "typos")
         self._cognates = open_rules(arrays, "cognates")
-        self._text, self._text_offsets = (
-            arrays["sense_text"].data,
-            arrays["sense_text_offsets"].data,
-        )
-        self._weights, self._offsets = arrays["sense_weights"].data, arrays["sense_offsets"].data
+        self.senses = TextLists(arrays, "senses")
+        self._synonyms = TextLists(arrays, "synonyms")
+        self._target_id = target.id
 
     def candidates(self, word: str, *, typed: bool = True) -> list[Candidate]:
         """Heaviest first. A part of a compound was not `typed`, so it has no typing errors."""
@@ -87,18 +87,11 @@ class Evidence:
         number = self.vocabulary.id(word)
         return self.counts[number] if number else 0
 
-    def senses(self, number: int) -> tuple[list[str], list[float]]:
-        """The translations of a source word in the parallel text, best first, with weights."""
-        text = self._text[self._text_offsets[number] : self._text_offsets[number + 1]]
-        weights = self._weights[self._offsets[number] : self._offsets[number + 1]]
-        return str(text, "utf-8").split(SEPARATOR)[:-1], weights.tolist()
-
     def _borrow(
         self, number: int, score: float, origin: str, most: int | None = _BORROWED_SENSES
     ) -> list[tuple[float, str, str]]:
-        texts, weights = self.senses(number)
         scale = math.exp(score)
-        return [(scale * weights[i], text, origin) for i, text in enumerate(texts[:most])]
+        return [(scale * weight, text, origin) for text, weight in self.senses[number][:most]]
 
     def _other_forms(self, word: str, own: int) -> list[tuple[float, str, str]]:
         w = self.weights
@@ -134,7 +127,9 @@ class Evidence:
         found = []
         for cost, number in heapq.nsmallest(_MOST_COGNATES, ((m[4], m[3]) for m in matches)):
             text = self.targets.word(number)
-            use = w.cognate_use * (self.targets.use(text) or 0.0)
+            use = w.cognate_use * (
+                self.targets.use(text) or 0.0
+            ) + w.cognate_rate * cost * COST_UNIT / len(word)
             found.append(
                 (math.exp(score + w.cognate_cost * cost * COST_UNIT + use), text, "cognate")
             )
@@ -147,7 +142,18 @@ class Evidence:
         for weight, text, origin in sorted(found):
             totals[text] = totals.get(text, 0.0) + weight
             origins[text] = origin
-        w, merged = self.weights, []
+        w = self.weights
+        for text in heapq.nlargest(_EXPANDED, totals, key=totals.__getitem__):
+            weight = totals[text]
+            if " " in text:
+                related = [(text.replace(" ", ""), math.exp(w.joined - w.synonym))]
+                related *= self.targets.use(related[0][0]) is not None
+            else:
+                related = self._synonyms[self._target_id(text)]
+            for other, share in related:
+                totals[other] = totals.get(other, 0.0) + weight * share * math.exp(w.synonym)
+                origins.setdefault(other, "synonym")
+        merged = []
         for text, weight in totals.items():
             use = self.targets.use(text)
             score = w.unused if use is None else w.use * use

@@ -88,7 +88,7 @@ class Recovery:
         count = evidence.count(word)
         splittable = count < _RARE_COMPOUND and len(word) >= SHORTEST_COMPOUND
         if splittable and "compound" not in self.without and is_plain_word(word):
-            split = splitter.split(word, count)
+            split = splitter.split(whole, count)
             if split:
                 belief = split.weight / (split.weight + _total(whole.candidates))
                 if belief >= _LEAST_BELIEF:
@@ -117,7 +117,9 @@ class Recovery:
             else SystemTargets(system.target, arrays)
         )
         counts = system.lexicon.source_counts
-        evidence = Evidence(system.source, counts, arrays, targets, self.weights, self.without)
+        evidence = Evidence(
+            system.source, system.target, counts, arrays, targets, self.weights, self.without
+        )
         return _Tools(evidence, Respeller(evidence, arrays), Splitter(evidence, arrays))
 
 

@@ -5,13 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clir.translate.arrays import Phrases, best_within, offsets_of, pack, ranges
+from clir.translate.arrays import Phrases, best_within, pack, ranges
 from clir.translate.lexicon import Lexicon
 from clir.translate.recover.weights import Weights
 from clir.translate.table import DIRECT_PHRASE, PhraseTable
-from clir.translate.vocabulary import UNKNOWN, Vocabulary
+from clir.translate.vocabulary import UNKNOWN
 
-SEPARATOR = "\t"
 _LONGEST = 3
 _MOST_SENSES = 10
 _LEAST_PROBABILITY = 0.005
@@ -28,6 +27,7 @@ class Senses(NamedTuple):
     lexical: np.ndarray  # the same in the lexicon
     backward: np.ndarray  # the mean of ln p(source | target word)
     identical: np.ndarray
+    fragment: np.ndarray  # for a one-word target, how often the source needs several words
 
     def take(self, rows: np.ndarray) -> "Senses":
         return Senses(*(column[rows] for column in self))
@@ -39,6 +39,7 @@ class Senses(NamedTuple):
             + weights.sense_backward * self.backward
             + weights.sense_words * (self.target[:, 1:] != UNKNOWN).sum(axis=1)
             + weights.sense_identical * self.identical
+            + weights.sense_fragment * self.fragment
         ).astype(np.float32)
 
 
@@ -76,34 +77,15 @@ def collect_senses(
     source, target = source[likely[firsts]], target[likely[firsts]]
     identical = (target[:, 0] == twins[source]) & (target[:, 1] == UNKNOWN)
     backward = _backward(lexicon, source, target, empty)
-    senses = Senses(source, target, phrase, lexical, backward, identical)
+    several = target[:, 1] != UNKNOWN
+    fragment = np.bincount(source, phrase * several)[source] * ~several
+    senses = Senses(source, target, phrase, lexical, backward, identical, fragment)
 
     weight = senses.weigh(weights)
     rows = best_within(source, weight, _MOST_SENSES)
     return senses.take(
         rows[weight[rows] >= _LEAST_SHARE * np.bincount(source, weight)[source[rows]]]
     )
-
-
-def sense_arrays(
-    senses: Senses, size: int, vocabulary: Vocabulary, weights: Weights
-) -> dict[str, np.ndarray]:
-    """Spelt out, so that one slice gives all the senses of a source word."""
-    used = senses.target != UNKNOWN
-    words = senses.target[used]
-    lengths = np.diff(vocabulary.offsets)[words] + 1
-    text = np.append(vocabulary.text, np.uint8(0))[ranges(vocabulary.offsets[words], lengths)]
-    word_offsets = offsets_of(lengths)
-    sense_offsets = word_offsets[offsets_of(used.sum(axis=1))]
-    text[word_offsets[1:] - 1] = ord(" ")
-    text[sense_offsets[1:] - 1] = ord(SEPARATOR)
-    offsets = offsets_of(np.bincount(senses.source, minlength=size))
-    return {
-        "sense_text": text,
-        "sense_text_offsets": sense_offsets[offsets],
-        "sense_weights": senses.weigh(weights),
-        "sense_offsets": offsets,
-    }
 
 
 def _one_word_entries(

@@ -10,10 +10,12 @@ from clir.translate.arrays import read_only
 from clir.translate.recover.cognates import learn_cognate_rules
 from clir.translate.recover.endings import learn_ending_rules
 from clir.translate.recover.links import learn_link_rules
+from clir.translate.recover.lists import list_arrays
 from clir.translate.recover.recovery import PREFIX
 from clir.translate.recover.rules import Costs, compile_rules
-from clir.translate.recover.senses import Senses, collect_senses, sense_arrays
+from clir.translate.recover.senses import Senses, collect_senses
 from clir.translate.recover.spelling import accent_rules, typo_rules
+from clir.translate.recover.synonyms import Synonyms, collect_synonyms
 from clir.translate.recover.trie import build_trie, is_plain_word
 from clir.translate.recover.weights import WEIGHTS
 from clir.translate.system import System
@@ -29,8 +31,10 @@ _TRUSTED_PROBABILITY = 0.25
 def train_recovery(system: System, target_counts: np.ndarray) -> dict[str, np.ndarray]:
     """The arrays for `System.extras`. `target_counts` include the monolingual text."""
     source_words, target_words = system.source.words(), system.target.words()
-    senses = word_senses(system, source_words, target_words)
-    arrays = sense_arrays(senses, len(source_words), system.target, WEIGHTS)
+    senses, synonyms = collect(system, source_words, target_words)
+    arrays = {}
+    for name, rows in ("senses", senses), ("synonyms", synonyms):
+        arrays |= list_arrays(name, rows.source, rows.target, rows.weigh(WEIGHTS), system.target)
 
     known = np.unique(senses.source).tolist()
     known = sorted(
@@ -51,12 +55,16 @@ def train_recovery(system: System, target_counts: np.ndarray) -> dict[str, np.nd
     return {PREFIX + name: read_only(array) for name, array in arrays.items()}
 
 
-def word_senses(system: System, source_words: list[str], target_words: list[str]) -> Senses:
+def collect(
+    system: System, source_words: list[str], target_words: list[str]
+) -> tuple[Senses, Synonyms]:
     stop_words = STOP_WORDS if system.target_language == "en" else frozenset()
     empty = np.array([word in stop_words or not word[0].isalnum() for word in target_words])
     target_ids = {word: number for number, word in enumerate(target_words)}
     twins = np.array([target_ids.get(word, UNKNOWN) for word in source_words])
-    return collect_senses(system.lexicon, system.tables, empty, twins, WEIGHTS)
+    senses = collect_senses(system.lexicon, system.tables, empty, twins, WEIGHTS)
+    counts, terms = system.lexicon.source_counts, system.term_keys
+    return senses, collect_synonyms(senses, counts, target_words, terms, empty, WEIGHTS)
 
 
 def _best_translations(
