@@ -38,9 +38,13 @@ def export_moses(translator: PhraseTranslator, out: StrPath) -> Path:
         folder = Path(staging, out.name)
         folder.mkdir()
         _write_models(translator.model, folder)
-        (folder / "moses.ini").write_text("\n".join(_ini_lines(translator)) + "\n", "utf-8")
+        (folder / "moses.ini").write_text(ini_text(translator), "utf-8")
         folder.replace(out)
     return out / "moses.ini"
+
+
+def ini_text(translator: PhraseTranslator) -> str:
+    return "\n".join(_ini_lines(translator)) + "\n"
 
 
 def _write_models(model: DecoderModel, folder: Path) -> None:

@@ -7,13 +7,13 @@ from clir.errors import InputError
 from clir.files import StrPath
 from clir.formats.moses_ini import is_moses_ini
 from clir.translate.adapt.stems import with_stems
-from clir.translate.adapt.terminology import with_terminology
+from clir.translate.adapt.terminology import RECOVERY, with_terminology
 from clir.translate.arrays import read_only
 from clir.translate.decode.features import standard_features
 from clir.translate.decode.model import TABLE_LIMIT, DecoderModel
 from clir.translate.moses_ini import load_moses
 from clir.translate.nbest_file import NbestFile
-from clir.translate.recover.recovery import PREFIX, Recovery
+from clir.translate.recover.recovery import METHODS, PREFIX, Recovery
 from clir.translate.recover.targets import Collection
 from clir.translate.system import System
 from clir.translate.translator import PhraseTranslator
@@ -85,12 +85,20 @@ def translator_of(
         system.source_language,
         system.target_language,
     )
-    recovery = recovery and any(name.startswith(PREFIX) for name in system.extras)
     translator = PhraseTranslator(
         model,
         system.weights.get(weights) or system.weights.get(SENTENCE, {}),
         distinct="surface" if weights == SENTENCE else "terms",
-        recovery=Recovery(system, collection) if recovery else None,
+        recovery=_recovery(system, collection) if recovery else None,
         system=system,
     )
     return with_terminology(translator, system.extras)
+
+
+def _recovery(system: System, collection: Collection | None) -> Recovery | None:
+    """With the methods that the system's recipe allows."""
+    allowed = system.facts.get(RECOVERY)
+    methods = METHODS if allowed is None else set(allowed)
+    if not methods or not any(name.startswith(PREFIX) for name in system.extras):
+        return None
+    return Recovery(system, collection, without=METHODS - methods)

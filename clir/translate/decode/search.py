@@ -101,7 +101,6 @@ def _fill_stacks(
     chart: Chart, lattice: Lattice, queue: Queue, models: Models, weights: np.ndarray, beam: int
 ) -> None:
     nodes, arcs, states, stacks = lattice
-    pairs, heap, seen = queue
     length, limit = len(chart.tail) - 1, chart.hole.shape[1] - 1
     root = nodes[ROOT]
     root.gap, root.mask, root.end, root.swap, root.arc = 0, 0, 0, NONE, NONE
@@ -118,42 +117,57 @@ def _fill_stacks(
         for _ in range(beam):
             if waiting == 0:
                 break
-            pair = pairs[heap[0].item]
-            arc = arcs[arc_count]
-            arc.tail, arc.orientation = pair.tail, pair.orientation
-            arc.option = chart.ranked[pair.rank]
-            option = chart.options[arc.option]
-            score = option.score + option.backward[arc.orientation]
-            score -= weights[DISTORTION] * pair.jump
-
-            node = nodes[node_count]
-            node.gap, node.mask, node.end = pair.gap, pair.mask, option.end
-            before = option.start - 1 - pair.gap
-            node.swap = option.start if before >= 0 and not pair.mask >> before & 1 else NONE
-            digest = mix(mix(node.gap << 40 | node.end << 20 | node.swap + 1, node.end), node.mask)
-            for number in range(states.shape[1]):
-                state = np.int64(states[arc.tail, number])
-                value, state = read_option(
-                    models[number], state, option, chart.words, covered == length
-                )
-                score += weights[FIRST_MODEL + number] * value
-                states[node_count, number] = state
-                digest = mix(digest, state)
-            arc.score = score
-            # Complete hypotheses stay apart, which keeps lists of incoming arcs short.
-            node.digest = mix(digest, np.int64(arc.option)) if covered == length else digest
-            head = _recombine(nodes, seen, stacks[covered], node_count)
+            pair, arc = queue.pairs[queue.heap[0].item], arcs[arc_count]
+            _extend(chart, lattice, models, weights, pair, arc, node_count)
+            head = _recombine(nodes, queue.seen, stacks[covered], node_count)
+            _attach(nodes, arcs, arc_count, head, chart.options[arc.option])
             node_count += head == node_count
-            _attach(nodes, arcs, arc_count, head, option)
             arc_count += 1
-
-            pair.rank += 1
-            if pair.rank < pair.stop:
-                offer = promise(chart.options[chart.ranked[pair.rank]], pair.orientation)
-                replace_top(heap, waiting, pair.outlook + offer, heap[0].item)
-            else:
-                waiting = drop_top(heap, waiting)
+            waiting = _next_offer(chart, queue, waiting)
         stacks[covered + 1] = node_count
+
+
+@kernel
+def _next_offer(chart: Chart, queue: Queue, waiting: int) -> int:
+    """Move the best pair on to its next option; return the queue's size."""
+    number = queue.heap[0].item
+    pair = queue.pairs[number]
+    pair.rank += 1
+    if pair.rank == pair.stop:
+        return drop_top(queue.heap, waiting)
+    offer = promise(chart.options[chart.ranked[pair.rank]], pair.orientation)
+    replace_top(queue.heap, waiting, pair.outlook + offer, number)
+    return waiting
+
+
+@kernel
+def _extend(
+    chart: Chart,
+    lattice: Lattice,
+    models: Models,
+    weights: np.ndarray,
+    pair: np.record,
+    arc: np.record,
+    new: int,
+) -> None:
+    """Score the pair's offer as `arc`, and describe where it leads as the node `new`."""
+    arc.tail, arc.orientation, arc.option = pair.tail, pair.orientation, chart.ranked[pair.rank]
+    option, node = chart.options[arc.option], lattice.nodes[new]
+    score = option.score + option.backward[arc.orientation] - weights[DISTORTION] * pair.jump
+    node.gap, node.mask, node.end = pair.gap, pair.mask, option.end
+    before = option.start - 1 - pair.gap
+    node.swap = option.start if before >= 0 and not pair.mask >> before & 1 else NONE
+    digest = mix(mix(node.gap << 40 | node.end << 20 | node.swap + 1, node.end), node.mask)
+    complete = node.gap == len(chart.tail) - 1
+    for number in range(lattice.states.shape[1]):
+        state = np.int64(lattice.states[arc.tail, number])
+        value, state = read_option(models[number], state, option, chart.words, complete)
+        score += weights[FIRST_MODEL + number] * value
+        lattice.states[new, number] = state
+        digest = mix(digest, state)
+    arc.score = score
+    # Complete hypotheses stay apart, which keeps lists of incoming arcs short.
+    node.digest = mix(digest, np.int64(arc.option)) if complete else digest
 
 
 @kernel
