@@ -2,6 +2,7 @@
 
 import random
 import re
+from itertools import islice
 from pathlib import Path
 
 import orjson
@@ -44,3 +45,9 @@ def index(bench: Bench, size: int | None = None) -> Path:
     if not index_is_current(paths, out):
         build_index(paths, out)
     return out
+
+
+def long_queries(bench: Bench, count: int, words: int = 200) -> list[str]:
+    """The openings of medical abstracts, as when a whole case report is the query."""
+    texts = (record.text.split() for record in read_documents([bench.data / "cf/docs.jsonl.gz"]))
+    return list(islice((" ".join(text[:words]) for text in texts if len(text) >= words), count))

@@ -9,6 +9,7 @@ from clir.artefact import build_artefact, is_current
 from clir.errors import InputError
 from clir.files import StrPath
 from clir.formats.documents import Record, read_documents
+from clir.index.forward import encode
 from clir.index.layout import KIND
 from clir.index.segments import Batch
 from clir.index.store import Block, compress
@@ -16,6 +17,7 @@ from clir.index.vocabulary import Chunked, Numbered, Vocabulary, cut_into_chunks
 from clir.index.write import write_documents, write_words
 from clir.progress import track
 from clir.text.analyzer import Analyzer
+from clir.text.normalize import SNOWBALL
 from clir.threads import thread_map
 
 BATCH_DOCUMENTS = 2**11
@@ -44,7 +46,7 @@ def index_is_current(
 
 
 def settings(language: str, encoding: str) -> dict[str, Any]:
-    return {"language": language, "encoding": encoding}
+    return {"language": language, "snowball": SNOWBALL, "encoding": encoding}
 
 
 def with_unique_ids(records: Iterable[Record]) -> Iterator[Record]:
@@ -93,4 +95,5 @@ def _prepare(batch: tuple[list[str], list[str]]) -> tuple[list[str], Chunked, li
 
 def _count(batch: tuple[list[str], Numbered, list[Block]]) -> Batch:
     ids, numbered, blocks = batch
-    return Batch(ids, numbered.term_vectors(len(ids)), blocks)
+    vectors = numbered.term_vectors(len(ids))
+    return Batch(ids, vectors, encode(vectors), blocks)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from clir.index.layout import FREQUENCY_BITS, Postings
+from clir.index.layout import Postings
 from clir.query import Clause, Condition
 
 
@@ -17,10 +17,10 @@ def allowed_rows(
     def has_any(terms: frozenset[str]) -> np.ndarray:
         mask = np.zeros(documents, np.bool_)
         for number in set(map(number_of, terms)) - {-1}:
-            for run in range(index.term_runs[number], index.term_runs[number + 1]):
-                postings = index.postings[index.run_starts[run] :][: index.run_sizes[run]]
+            for run in range(index.list_runs[2 * number], index.list_runs[2 * number + 1]):
+                rows = index.rows[index.run_starts[run] :][: index.run_sizes[run]]
                 segment = mask[index.segment_starts[index.run_segments[run]] :]
-                segment.put(postings >> FREQUENCY_BITS, True)
+                segment.put(rows, True)
         return mask
 
     def meets(condition: Condition) -> np.ndarray:

@@ -1,9 +1,11 @@
-"""The forward index: each document's terms and their frequencies.
+"""The forward index: each document's terms and their frequencies, by rising serial.
 
-An entry is the varint `2 × serial + (frequency > 1)`, then the frequency as a varint if above 1.
-A varint has seven bits in each byte, lowest first, and the top bit set in all bytes but its last.
-Common terms are seen early, so their serials are short.
+An entry is the varint `2 × gap + (frequency > 1)`, where the gap is from the serial before, and
+then the frequency as a varint if above 1. A varint has seven bits in each byte, lowest first, and
+the top bit set in all bytes but its last. Common terms are seen early, so their gaps are small.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,12 +18,27 @@ _MORE = 0x80
 _MOST_ENTRY_BYTES = 8
 
 
-def encode(vectors: TermVectors) -> tuple[np.ndarray, np.ndarray]:
-    """The bytes of these documents, and how many belong to each."""
-    code = np.empty(_MOST_ENTRY_BYTES * len(vectors.terms), np.uint8)
-    offsets = np.zeros_like(vectors.offsets)
-    _encode(*vectors, code, offsets)
-    return code[: offsets[-1]], np.diff(offsets)
+class Encoded(NamedTuple):
+    """The bytes of some documents, and each one's counts of bytes, distinct terms and terms."""
+
+    code: np.ndarray
+    code_sizes: np.ndarray
+    sizes: np.ndarray
+    lengths: np.ndarray
+
+
+def encode(vectors: TermVectors) -> Encoded:
+    """Encode up to 2¹⁶ documents."""
+    offsets, serials, counts = vectors
+    sizes = np.diff(offsets).astype(np.int32)
+    entries = np.repeat(np.arange(len(sizes), dtype=np.uint64) << 48, sizes)
+    entries |= serials.astype(np.uint64) << 16
+    entries |= counts.view(np.uint32)
+    entries.sort()
+    code = np.empty(_MOST_ENTRY_BYTES * len(entries), np.uint8)
+    code_sizes, lengths = np.zeros((2, len(sizes)), np.int32)
+    size = _encode(offsets, entries.view(np.int64), code, code_sizes, lengths)
+    return Encoded(code[:size].copy(), code_sizes, sizes, lengths)
 
 
 class Forward:
@@ -40,16 +57,25 @@ class Forward:
 
 @kernel
 def _encode(
-    offsets: np.ndarray, serials: np.ndarray, counts: np.ndarray, code: np.ndarray, ends: np.ndarray
-) -> None:
+    offsets: np.ndarray,
+    entries: np.ndarray,
+    code: np.ndarray,
+    code_sizes: np.ndarray,
+    lengths: np.ndarray,
+) -> int:
+    """An entry has 16 bits of document, 32 of serial and 16 of frequency."""
     place = 0
     for document in range(len(offsets) - 1):
-        for entry in range(offsets[document], offsets[document + 1]):
-            repeated = counts[entry] > 1
-            place = _write(code, place, 2 * serials[entry] + repeated)
-            if repeated:
-                place = _write(code, place, np.int64(counts[entry]))
-        ends[document + 1] = place
+        start, previous = place, 0
+        for at in range(offsets[document], offsets[document + 1]):
+            serial, count = entries[at] >> 16 & 0xFFFFFFFF, entries[at] & 0xFFFF
+            place = _write(code, place, 2 * (serial - previous) + (count > 1))
+            if count > 1:
+                place = _write(code, place, count)
+            lengths[document] += count
+            previous = serial
+        code_sizes[document] = place - start
+    return place
 
 
 @kernel
@@ -61,10 +87,11 @@ def _decode(
     counts: np.ndarray,
 ) -> None:
     for document in range(len(starts)):
-        place = starts[document]
+        place, serial = starts[document], 0
         for entry in range(offsets[document], offsets[document + 1]):
             value, place = _read(code, place)
-            serials[entry] = value >> 1
+            serial += value >> 1
+            serials[entry] = serial
             counts[entry] = 1
             if value & 1:
                 counts[entry], place = _read(code, place)

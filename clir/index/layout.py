@@ -8,7 +8,7 @@ Callers see keys and numbers only, so no result depends on the order of indexing
     keys, rows            row -> key and key -> row
     numbers               serial -> number
     lengths               row -> count of terms
-    postings, run_*       see `Postings`
+    posting_*, run_*      see `Postings`
     forward               row -> serials and frequencies               forward.py
     stored                row -> title and text                        store.py
 """
@@ -17,29 +17,49 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clir.artefact import Kind
+from clir.artefact import Artefact, Kind
+from clir.errors import ArtefactError
+from clir.text.analyzer import Analyzer
+from clir.text.normalize import SNOWBALL
 
 KIND = Kind("index", 1)
 
-# A posting is a uint32: the row within its segment above, the term frequency below.
-FREQUENCY_BITS = 16
-MAX_FREQUENCY = 2**FREQUENCY_BITS - 1
-SEGMENT_ROWS = 2 ** (32 - FREQUENCY_BITS)
+SEGMENT_ROWS = 2**16
+# A posting holds one byte of a frequency. The few frequencies that need a second byte have it in a
+# second list, which scores as an alternative of the term with the weight 256.
+FREQUENCY_BASE = 2**8
+MAX_FREQUENCY = FREQUENCY_BASE**2 - 1
 
 
 class Postings(NamedTuple):
     """Rows are cut into segments, whose scores fit in the processor's cache.
 
-    A *run* is the postings of one term in one segment, by rising row. Term t has the runs
-    `term_runs[t]` to `term_runs[t + 1]`, by rising segment.
+    Term t has two lists: 2t for the low bytes of its frequencies, and 2t + 1 for the high bytes
+    that are not 0. A *run* is the part of a list in one segment, by rising row. List i has the runs
+    `list_runs[i]` to `list_runs[i + 1]`, by rising segment.
     """
 
-    postings: np.ndarray  # uint32
+    rows: np.ndarray  # uint16, counted from the start of the segment
+    frequencies: np.ndarray  # uint8
     segment_starts: np.ndarray  # int64 rows, and one more for the end
-    term_runs: np.ndarray  # int64
+    list_runs: np.ndarray  # int64
     run_segments: np.ndarray  # int32
-    run_starts: np.ndarray  # int64 places in `postings`
+    run_starts: np.ndarray  # int64 places in `rows` and `frequencies`
     run_sizes: np.ndarray  # int32
+
+    @staticmethod
+    def of(artefact: Artefact) -> "Postings":
+        rows, frequencies = artefact["posting_rows"], artefact["posting_frequencies"]
+        directory = (artefact[name] for name in Postings._fields[2:])
+        return Postings(rows.view(np.uint16), frequencies, *directory)
+
+
+def analyzer_of(artefact: Artefact) -> Analyzer:
+    """The analyzer that built an index. One that stems differently would miss words silently."""
+    if (built_with := artefact.settings.get("snowball")) != SNOWBALL:
+        problem = f"stemmed by Snowball {built_with}, but {SNOWBALL} is installed; rebuild it"
+        raise ArtefactError(problem, artefact.path)
+    return Analyzer(artefact.settings["language"])
 
 
 def offsets_of(sizes: np.ndarray | list[int]) -> np.ndarray:

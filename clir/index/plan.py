@@ -1,72 +1,96 @@
 """Queries as flat arrays for the scoring kernel."""
 
 import math
-from collections.abc import Callable, Sequence
-from operator import itemgetter
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from clir.errors import InputError
+from clir.index.layout import FREQUENCY_BASE
 from clir.query import Query
 
-_LEAST_WEIGHT, _MOST_WEIGHT = 1e-30, 1e30  # sums and products of these stay within float32
+_LEAST_WEIGHT, _MOST_WEIGHT = 1e-30, 1e15  # what sums and products in float32 can hold
+
+
+class Term(NamedTuple):
+    frequency: int
+    number: int
+    idf: float
+    lists: tuple[int, ...]
+    place_values: tuple[float, ...]  # what a 1 in each list adds to the term's frequency
+
+    @staticmethod
+    def of(number: int, frequency: int, documents: int, has_high_bytes: bool) -> "Term":
+        weight = idf(frequency, documents)
+        if has_high_bytes:
+            return Term(
+                frequency, number, weight, (2 * number + 1, 2 * number), (FREQUENCY_BASE, 1)
+            )
+        return Term(frequency, number, weight, (2 * number,), (1,))
+
+
+ABSENT = Term(0, -1, 0.0, (), ())
+# The weight, lists and shares of each unit of a query.
+Units = tuple[tuple[float, tuple[int, ...], tuple[float, ...]], ...]
 
 
 class Plan(NamedTuple):
     """A query is a range of *units*, heaviest first, and a unit is a range of members.
 
-    A unit is a group of alternatives, or a term, which is a group of one with probability 1.
+    A unit is a term or a group. Its frequency in a document is Σ share × frequency over members.
     """
 
     query_units: np.ndarray
     unit_members: np.ndarray
-    terms: np.ndarray  # for each member
+    lists: np.ndarray  # for each member
     weights: np.ndarray  # for each unit: its weight times its idf, which bounds its score
-    probabilities: np.ndarray  # for each member
+    shares: np.ndarray  # for each member
 
 
-def plan_queries(
-    queries: Sequence[Query], look_up: Callable[[str], tuple[int, int]], documents: int
-) -> Plan:
-    """`look_up` gives the number and the document frequency of a term."""
+def idf(frequency: float, documents: int) -> float:
+    return math.log(1 + (documents - frequency + 0.5) / (frequency + 0.5))
 
-    def idf(frequency: float) -> float:
-        return math.log(1 + (documents - frequency + 0.5) / (frequency + 0.5))
 
+def units_of(query: Query, look_up: Callable[[str], Term], documents: int) -> Units:
+    """The terms and groups that can score, in an order that does not depend on the query's."""
+    units = []
+    for text, weight in query.terms.items():
+        term = look_up(text)
+        if _counts(weight) and term.frequency:
+            units.append((float(weight) * term.idf, term.lists, term.place_values))
+    for weight, alternatives in query.groups:
+        # The commonest goes last, since the kernel reads the last member once and others twice.
+        members = sorted(
+            [(look_up(text), float(p)) for text, p in alternatives.items() if _counts(p)]
+        )
+        frequency = min(sum([p * term.frequency for term, p in members]), documents)
+        if _counts(weight) and frequency:
+            lists = tuple([number for term, _ in members for number in term.lists])
+            shares = tuple([p * value for term, p in members for value in term.place_values])
+            units.append((float(weight) * idf(frequency, documents), lists, shares))
+    units.sort(reverse=True)
+    return tuple(units)
+
+
+def plan_of(queries: Iterable[Units]) -> Plan:
     query_units, unit_members = [0], [0]
-    terms: list[int] = []
+    lists: list[int] = []
     weights: list[float] = []
-    probabilities: list[float] = []
-    for query in queries:
-        units: list[tuple[float, list[int], list[float]]] = []
-        for term, weight in query.terms.items():
-            number, frequency = look_up(term)
-            if frequency and _counts(weight):
-                units.append((weight * idf(frequency), [number], [1.0]))
-        for weight, alternatives in query.groups:
-            numbers, shares, pooled = [], [], 0.0
-            for term, probability in alternatives.items():
-                number, frequency = look_up(term)
-                if frequency and _counts(probability):
-                    numbers.append(number)
-                    shares.append(probability)
-                    pooled += probability * frequency
-            if numbers and _counts(weight):
-                units.append((weight * idf(min(pooled, documents)), numbers, shares))
-        units.sort(key=itemgetter(0), reverse=True)
-        for weight, numbers, shares in units:
+    shares: list[float] = []
+    for units in queries:
+        for weight, unit_lists, unit_shares in units:
             weights.append(weight)
-            terms += numbers
-            probabilities += shares
-            unit_members.append(len(terms))
+            lists += unit_lists
+            shares += unit_shares
+            unit_members.append(len(lists))
         query_units.append(len(weights))
     return Plan(
         np.array(query_units, np.int64),
         np.array(unit_members, np.int64),
-        np.array(terms, np.int64),
+        np.array(lists, np.int64),
         np.array(weights, np.float32),
-        np.array(probabilities, np.float32),
+        np.array(shares, np.float32),
     )
 
 

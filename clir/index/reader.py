@@ -14,13 +14,12 @@ from clir.index import scoring
 from clir.index.best import HIT, room_for
 from clir.index.clauses import allowed_rows
 from clir.index.forward import Forward
-from clir.index.layout import KIND, Postings
-from clir.index.plan import plan_queries
+from clir.index.layout import KIND, Postings, analyzer_of
+from clir.index.plan import ABSENT, Term, Units, plan_of, units_of
 from clir.index.store import Store
 from clir.index.strings import Strings
 from clir.query import Clause, Query
 from clir.retrieval import Document, Ranking, TermVectors
-from clir.text.analyzer import Analyzer
 
 _ALL_ROWS = np.zeros(0, np.bool_)
 _MOST_K1 = 1e6
@@ -38,14 +37,12 @@ class Index:
         if not (0 <= k1 <= _MOST_K1 and 0 <= b <= 1):
             raise InputError(f"k1 must be from 0 to {_MOST_K1:g} and b from 0 to 1, not {k1}, {b}")
         self.artefact, self.k1, self.b = artefact, k1, b
-        self.analyzer = Analyzer(artefact.settings["language"])
+        self.analyzer = analyzer_of(artefact)
         self.document_count: int = artefact.facts["documents"]
         self._ids, self._terms = Strings(artefact, "ids"), Strings(artefact, "terms")
         self._forward, self._store = Forward(artefact), Store(artefact)
         self._keys, self._rows = artefact["keys"], artefact["rows"]
-        self._postings = Postings(
-            artefact["postings"].view(np.uint32), *(artefact[name] for name in Postings._fields[1:])
-        )
+        self._postings = Postings.of(artefact)
         mean_length = artefact.facts["tokens"] / max(self.document_count, 1) or 1
         norms = (k1 * (1 - b + b * artefact["lengths"] / mean_length)).astype(np.float32)
         self._norms = np.maximum(norms, np.finfo(np.float32).tiny)  # 0 / 0 would be NaN
@@ -73,7 +70,7 @@ class Index:
         return [rankings[place] for place in range(len(queries))]
 
     def term_numbers(self, terms: Sequence[str]) -> np.ndarray:
-        return np.array([number for number, _ in map(self._look_up, terms)], np.int32)
+        return np.array([term.number for term in map(self._look_up, terms)], np.int32)
 
     def term_texts(self, numbers: np.ndarray) -> list[str]:
         return self._terms.take(numbers)
@@ -100,9 +97,15 @@ class Index:
 
     def _search(self, queries: Sequence[Query], k: int, allowed: np.ndarray) -> list[Ranking]:
         k = min(int(k), self.document_count + 1)
-        plan = plan_queries(queries, self._look_up, self.document_count)
-        hits = np.empty((len(queries), room_for(k)), np.int64)
-        sizes = np.zeros(len(queries), np.int64)
+        # Hypotheses often come to the same query once they are analysed.
+        distinct: dict[Units, int] = {}
+        places = [
+            distinct.setdefault(units_of(query, self._look_up, self.document_count), len(distinct))
+            for query in queries
+        ]
+        plan = plan_of(distinct)
+        hits = np.empty((len(distinct), room_for(k)), np.int64)
+        sizes = np.zeros(len(distinct), np.int64)
         work = self._thread.work
         scoring.search(self._postings, self._norms, self._keys, plan, allowed, work, k, hits, sizes)
         rankings = []
@@ -111,11 +114,15 @@ class Index:
             found.sort()
             best = found.view(HIT)[::-1][:k]
             rankings.append(Ranking(best["key"].copy(), best["score"].copy()))
-        return rankings
+        return [rankings[place] for place in places]
 
-    def _find(self, term: str) -> tuple[int, int]:
+    def _find(self, term: str) -> Term:
         number = self._terms.find(term)
-        return number, int(self.artefact["document_frequencies"][number])
+        if number < 0:
+            return ABSENT
+        frequency = int(self.artefact["document_frequencies"][number])
+        first, end = self._postings.list_runs[2 * number + 1 : 2 * number + 3].tolist()
+        return Term.of(number, frequency, self.document_count, has_high_bytes=first < end)
 
     def _number(self, term: str) -> int:
-        return self._look_up(term)[0]
+        return self._look_up(term).number

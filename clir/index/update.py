@@ -15,14 +15,13 @@ from clir.errors import InputError
 from clir.files import StrPath
 from clir.formats.documents import Record, read_documents
 from clir.index import build, store
-from clir.index.forward import Forward
-from clir.index.layout import KIND
+from clir.index.forward import Forward, encode
+from clir.index.layout import KIND, analyzer_of
 from clir.index.segments import Batch
 from clir.index.strings import Strings
 from clir.index.vocabulary import Vocabulary, cut_into_chunks
 from clir.index.write import write_documents, write_words
 from clir.progress import track
-from clir.text.analyzer import Analyzer
 
 _BATCH_BLOCKS = 64
 
@@ -60,7 +59,7 @@ def update_index(
 
 class _OldIndex:
     def __init__(self, artefact: Artefact) -> None:
-        self.analyzer = Analyzer(artefact.settings["language"])
+        self.analyzer = analyzer_of(artefact)
         self._artefact = artefact
         self._ids = Strings(artefact, "ids")
         self._keys = {name: key for key, name in enumerate(self._ids.all())}
@@ -104,9 +103,11 @@ class _OldIndex:
             start, end = first_rows[numbers[0]], first_rows[numbers[-1] + 1]
             rows = start + np.flatnonzero(self._stays[start:end])
             vectors = forward.term_vectors(rows)
+            vectors = vectors._replace(terms=serials.take(vectors.terms))
             yield Batch(
                 self._ids.take(self._artefact["keys"][rows]),
-                vectors._replace(terms=serials.take(vectors.terms)),
+                vectors,
+                encode(vectors),
                 [block for number in numbers for block in self._without_removed(number)],
             )
 

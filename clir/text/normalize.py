@@ -10,6 +10,8 @@ import Stemmer
 from clir.errors import InputError
 
 LANGUAGES = ("cs", "de", "en", "es", "fr", "hu", "pl", "sv")
+# Stems change between minor releases of Snowball.
+SNOWBALL = ".".join(Stemmer.version().split(".")[:2])
 
 # Combining accents and the soft hyphen, as the inside of a regular expression's [...].
 MARKS = "\u0300-\u036f\u00ad"
