@@ -11,21 +11,32 @@ import json
 import os
 import re
 import shutil
+import time
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import xxhash
 from filelock import FileLock, Timeout
+from numpy.lib import format as npy
 
 from clir.errors import ArtefactError
-from clir.files import MANIFEST, StrPath, checksum, fingerprint, write_whole
+from clir.files import (
+    LOCK,
+    MANIFEST,
+    StrPath,
+    checksum,
+    fingerprint,
+    naming_full_disk,
+    sync,
+    write_whole,
+)
 from clir.progress import log
 
-LOCK = ".clir-lock"
 STAGING = "data-partial"
 _GENERATION = re.compile(r"data-([0-9a-f]{16}|partial)|\.manifest\.json\.\w+\.partial")
 
@@ -70,7 +81,13 @@ class Writer:
         self.scratch.mkdir(parents=True)
 
     def array(self, name: str, values: np.ndarray) -> None:
-        np.save(self.folder / f"{name}.npy", np.ascontiguousarray(values), allow_pickle=False)
+        values = np.ascontiguousarray(values)
+        if values.dtype.hasobject:
+            raise TypeError(f"{name} holds Python objects, which an artefact cannot store")
+        # np.save goes through C's stdio, and can miss a disk that fills on the last bytes.
+        with (self.folder / f"{name}.npy").open("wb") as file:
+            npy.write_array_header_1_0(file, npy.header_data_from_array_1_0(values))
+            file.write(values.reshape(-1).view(np.uint8).data)
 
     def raw(self, name: str) -> Path:
         """Where to stream bytes; they open as the `uint8` array `name`."""
@@ -80,14 +97,14 @@ class Writer:
         """Take over arrays of another artefact unchanged, sharing their disk space if possible."""
         files = {Path(file).stem: file for file in source.manifest["files"]}
         for name in names:
-            old, new = (
-                source.path / source.manifest["data"] / files[name],
-                self.folder / files[name],
-            )
+            new = self.folder / files[name]
             try:
-                new.hardlink_to(old)
-            except OSError:
-                shutil.copyfile(old, new)
+                new.hardlink_to(source.path / source.manifest["data"] / files[name])
+            except OSError:  # another disk, or the source was rebuilt; its mapping is still good
+                if new.suffix == ".npy":
+                    self.array(name, source[name])
+                else:
+                    new.write_bytes(source[name].data)
 
 
 def fingerprints(inputs: Iterable[StrPath]) -> list[list[str]]:
@@ -107,24 +124,28 @@ def build_artefact(
     _check_replaceable(path, kind)
     manifest = {"kind": kind.name, "format": kind.version, "settings": settings}
     manifest["inputs"] = fingerprints(inputs)
-    with _locked(path):
+    is_new = not path.exists()
+    with naming_full_disk(path), _locked(path):
         _check_replaceable(path, kind)
-        shutil.rmtree(path / STAGING, ignore_errors=True)
+        _sweep(path)
         try:
             writer = Writer(path / STAGING)
             yield writer
             _publish(path, writer, manifest)
-        except BaseException:
-            shutil.rmtree(path / STAGING, ignore_errors=True)
+        finally:
+            _sweep(path)
             if [entry.name for entry in path.iterdir()] == [LOCK]:
-                shutil.rmtree(path, ignore_errors=True)
-            raise
+                with suppress(OSError):
+                    (path / LOCK).unlink()
+                    if is_new:
+                        path.rmdir()
 
 
 def open_artefact(path: StrPath, kind: Kind) -> Artefact:
     """Check every file against its checksum and map it into memory."""
     path = Path(path)
     while True:
+        edition = _identity(path / MANIFEST)
         manifest = read_manifest(path, kind)
         try:
             folder = path / manifest["data"]
@@ -134,8 +155,8 @@ def open_artefact(path: StrPath, kind: Kind) -> Artefact:
             }
             return Artefact(path, manifest, arrays)
         except FileNotFoundError as error:
-            # If the manifest has changed, a rebuild removed the generation under us.
-            if read_manifest(path, kind) == manifest:
+            # If the manifest was replaced, a rebuild removed the generation under us.
+            if _identity(path / MANIFEST) == edition:
                 problem = f"this file of the {kind.name} is missing; rebuild it"
                 raise ArtefactError(problem, error.filename) from error
 
@@ -143,6 +164,8 @@ def open_artefact(path: StrPath, kind: Kind) -> Artefact:
 def read_manifest(path: StrPath, kind: Kind) -> dict[str, Any]:
     file = Path(path) / MANIFEST
     if not file.is_file():
+        if (Path(path) / LOCK).exists():
+            raise ArtefactError(f"the build of this {kind.name} has not finished", path)
         raise ArtefactError(f"no {kind.name} here ({MANIFEST} not found)", path)
     manifest = _parse(file)
     if manifest is None:
@@ -152,8 +175,10 @@ def read_manifest(path: StrPath, kind: Kind) -> dict[str, Any]:
     if manifest["format"] > kind.version:
         problem = f"format version {manifest['format']} is newer than this release reads"
         raise ArtefactError(f"{problem}; upgrade clir", path)
-    if manifest.get("checksum") != _digest(manifest):
+    if manifest.get("checksum") != _digest(manifest) or not _is_complete(manifest):
         raise ArtefactError(f"damaged or edited; rebuild the {kind.name}", file)
+    if manifest["format"] < kind.version:
+        raise ArtefactError(f"was written by an older release; rebuild the {kind.name}", path)
     return manifest
 
 
@@ -168,14 +193,30 @@ def is_current(
         open_artefact(path, kind)
     except ArtefactError:
         return False
-    return [digest for _, digest in manifest["inputs"]] == [fingerprint(p) for p in inputs]
+    digests = [fingerprint(p) for p in inputs]  # a pipe has none, so it may have changed
+    return all(digests) and digests == [digest for _, digest in manifest["inputs"]]
 
 
 def _parse(file: Path) -> dict[str, Any] | None:
-    with suppress(ValueError, RecursionError):
+    with suppress(ValueError, RecursionError, FileNotFoundError, IsADirectoryError):
         match json.loads(file.read_bytes()):
             case {"kind": str(), "format": int(), "files": dict()} as manifest:
                 return manifest
+    return None
+
+
+def _is_complete(manifest: Mapping[str, Any]) -> bool:
+    return (
+        {"settings", "inputs", "facts", "data"} <= manifest.keys()
+        and bool(_GENERATION.fullmatch(str(manifest["data"])))
+        and all(re.fullmatch(r"[^/\\\0]+\.(npy|bin)", file) for file in manifest["files"])
+    )
+
+
+def _identity(file: Path) -> tuple[int, int] | None:
+    with suppress(FileNotFoundError, NotADirectoryError):
+        status = file.stat()
+        return status.st_ino, status.st_mtime_ns
     return None
 
 
@@ -188,21 +229,25 @@ def _map(file: Path, digest: str) -> np.ndarray:
     if checksum(file) != digest:
         raise ArtefactError("damaged or truncated; rebuild the artefact", file)
     if file.suffix == ".npy":
-        return np.asarray(np.load(file, mmap_mode="r", allow_pickle=False))
+        try:
+            return np.asarray(npy.open_memmap(file, "r"))  # refuses pickles
+        except ValueError as error:
+            raise ArtefactError("is not a plain array; rebuild the artefact", file) from error
     if file.stat().st_size == 0:  # an empty file cannot be mapped
         return np.frombuffer(b"", np.uint8)
     return np.asarray(np.memmap(file, np.uint8, "r"))
 
 
 def _check_replaceable(path: Path, kind: Kind) -> None:
-    if not path.exists():
-        return
-    if not path.is_dir():
+    if path.is_file() or path.is_char_device() or path.is_fifo():
         raise ArtefactError("is a file; refusing to overwrite it", path)
-    manifest = _parse(path / MANIFEST) if (path / MANIFEST).is_file() else None
+    manifest = _parse(path / MANIFEST)
     if manifest is None:
         # Our lock file marks a folder whose build was killed or whose manifest is damaged.
-        if any(path.iterdir()) and not (path / LOCK).exists():
+        names = []
+        with suppress(FileNotFoundError):  # a failing build may remove its folder just now
+            names = [entry.name for entry in path.iterdir()]
+        if names and LOCK not in names:
             raise ArtefactError(f"holds files but no {kind.name}; refusing to overwrite it", path)
     elif manifest["kind"] != kind.name:
         raise ArtefactError(f"is of kind '{manifest['kind']}'; refusing to overwrite it", path)
@@ -212,25 +257,27 @@ def _check_replaceable(path: Path, kind: Kind) -> None:
 
 @contextmanager
 def _locked(path: Path) -> Iterator[None]:
-    path.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(path / LOCK)
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        log.info("Waiting for another build of %s", path)
-        lock.acquire()
-    try:
+    """A first build that fails takes its lock file with it, so each try starts from the folder."""
+    for attempt in count():
+        with ExitStack() as held, suppress(Timeout, FileNotFoundError):
+            path.mkdir(parents=True, exist_ok=True)
+            handle = held.enter_context((path / LOCK).open("a"))
+            held.enter_context(FileLock(path / LOCK, blocking=False))
+            if os.path.samestat(os.fstat(handle.fileno()), (path / LOCK).stat()):
+                lock = held.pop_all()
+                break
+        if attempt == 0:
+            log.info("Waiting for another build of %s", path)
+        time.sleep(0.05)
+    with lock:
         yield
-    finally:
-        lock.release()
 
 
 def _publish(path: Path, writer: Writer, manifest: dict[str, Any]) -> None:
     shutil.rmtree(writer.scratch)
     files = sorted(writer.folder.iterdir())
     for file in files:
-        with file.open("rb") as handle:
-            os.fsync(handle.fileno())
+        sync(file)
     manifest |= {"facts": writer.facts, "files": {file.name: checksum(file) for file in files}}
     # Named by content, so that the same inputs give the same manifest.
     manifest["data"] = f"data-{_digest(manifest)}"
@@ -238,12 +285,22 @@ def _publish(path: Path, writer: Writer, manifest: dict[str, Any]) -> None:
     generation.mkdir(exist_ok=True)
     for file in files:
         file.replace(generation / file.name)
+    sync(generation)
+    sync(path)
     manifest = json.loads(json.dumps(manifest))
     manifest["checksum"] = _digest(manifest)
     with write_whole(path / MANIFEST) as out:
         out.write(json.dumps(manifest, indent=1) + "\n")
+
+
+def _sweep(path: Path) -> None:
+    """Remove what builds wrote and the manifest does not name. Other files are the user's."""
+    manifest = _parse(path / MANIFEST) or {}
+    if (path / MANIFEST).exists() and manifest.get("checksum") != _digest(manifest):
+        shutil.rmtree(path / STAGING, ignore_errors=True)
+        return  # an edited manifest may yet be mended, so its data stays until a build succeeds
     for entry in path.iterdir():
-        if entry != generation and _GENERATION.fullmatch(entry.name):
+        if entry.name != manifest.get("data") and _GENERATION.fullmatch(entry.name):
             if entry.is_dir():
                 shutil.rmtree(entry, ignore_errors=True)
             else:

@@ -1,9 +1,12 @@
 """Files that appear whole or not at all, and fingerprints of their content."""
 
+import errno
 import os
+import re
 import secrets
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -13,6 +16,17 @@ from clir.errors import InputError
 
 StrPath = str | os.PathLike[str]
 MANIFEST = "manifest.json"
+LOCK = ".clir-lock"
+
+_OPEN_FILE = re.compile(r"/dev/(stdin|stdout|stderr|fd/\d+)|/proc/self/fd/\d+")
+
+
+def is_stream(path: StrPath) -> bool:
+    """Whether this is a pipe, a device or a standard stream: nothing to read twice or replace."""
+    file = Path(path)
+    if os.fspath(path) == "-" or _OPEN_FILE.fullmatch(file.as_posix()):
+        return True
+    return file.exists() and not file.is_file() and not file.is_dir()
 
 
 @contextmanager
@@ -22,36 +36,83 @@ def write_whole(path: StrPath, *, binary: bool = False) -> Iterator[IO[Any]]:
     if path.is_dir():
         raise InputError("is a folder; name a file to write", path)
     options: dict[str, Any] = {} if binary else {"encoding": "utf-8", "newline": "\n"}
-    mode = "wb" if binary else "w"
-    if path.exists() and not path.is_file():  # a pipe or a device must not be replaced
-        with path.open(mode, **options) as file:
+    suffix = "b" if binary else ""
+    if is_stream(path) and path.exists():
+        with path.open(f"a{suffix}", **options) as file:
             yield file
         return
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
+    target = path.resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    partial = target.with_name(f".{target.name[:50]}.{secrets.token_hex(4)}.partial")
     try:
-        with partial.open(mode, **options) as file:
+        with naming_full_disk(path), partial.open(f"x{suffix}", **options) as file:
+            with suppress(FileNotFoundError):
+                shutil.copymode(target, partial)
             yield file
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(path)
+        partial.replace(target)
+        sync(target.parent)
+    except OSError as error:
+        if error.filename == str(partial):
+            error.filename = str(path)
+        raise
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):
+            partial.unlink()
+
+
+@contextmanager
+def naming_full_disk(path: StrPath) -> Iterator[None]:
+    """The system names no file when a write fails, so say what was being written."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EFBIG, errno.EDQUOT) and not error.filename:
+            error.filename = os.fspath(path)
+        raise
+
+
+def sync(path: Path) -> None:
+    """Make a file's content, or the names in a folder, outlast a power cut."""
+    if os.name == "nt" and path.is_dir():  # Windows cannot open a folder
+        return
+    handle = os.open(path, os.O_RDWR if os.name == "nt" else os.O_RDONLY)
+    try:
+        os.fsync(handle)
+    except OSError as error:
+        if error.errno != errno.EINVAL:  # some network file systems cannot sync a folder
+            raise
+    finally:
+        os.close(handle)
 
 
 def files_under(path: StrPath) -> list[Path]:
-    """The file itself, or a folder's files at any depth, in name order and without hidden ones."""
+    """The file itself, or a folder's files at any depth, in name order.
+
+    Hidden files are left out, and so are artefacts, which may be built inside their input.
+    """
     path = Path(path)
     if not path.exists():
         raise InputError("no such file or folder", path)
     if not path.is_dir():
         return [path]
-    return sorted(
-        file
-        for file in path.rglob("*")
-        if file.is_file() and not any(part.startswith(".") for part in file.relative_to(path).parts)
-    )
+    files, pending, seen = [], [path], set()
+    while pending:
+        folder = pending.pop()
+        if (place := folder.resolve()) in seen:  # links may form a loop
+            continue
+        seen.add(place)
+        for entry in sorted(folder.iterdir()):
+            if entry.name.startswith((".", "__MACOSX")):
+                continue
+            if entry.is_file():
+                files.append(entry)
+            elif entry.is_dir():
+                pending += [] if _is_artefact(entry) else [entry]
+            elif not entry.exists():
+                raise InputError("is a link to nothing", entry)
+    return sorted(files)
 
 
 def checksum(path: Path) -> str:
@@ -65,7 +126,19 @@ def checksum(path: Path) -> str:
 
 def fingerprint(path: StrPath) -> str:
     """A digest of a file, a folder or an artefact that depends on content, not place or date."""
+    if is_stream(path):  # it can be read only once, and that reading belongs to the job
+        return ""
     path = Path(path)
-    files = [path / MANIFEST] if (path / MANIFEST).is_file() else files_under(path)
-    # A pipe can be read only once, and that reading belongs to the job.
-    return xxhash.xxh3_64_hexdigest(" ".join(checksum(f) for f in files if f.is_file()).encode())
+    if _is_artefact(path) and (path / MANIFEST).is_file():
+        path = path / MANIFEST
+    # Within a folder names matter too: they are the ids of pages and the languages of file pairs.
+    parts = [
+        checksum(file) + ("" if file == path else file.relative_to(path).as_posix())
+        for file in files_under(path)
+    ]
+    return xxhash.xxh3_64_hexdigest(os.fsencode(" ".join(parts)))
+
+
+def _is_artefact(folder: Path) -> bool:
+    generations = folder.glob("data-" + "[0-9a-f]" * 16)
+    return (folder / LOCK).exists() or ((folder / MANIFEST).is_file() and any(generations))

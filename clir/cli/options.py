@@ -27,5 +27,5 @@ RewriteIds = Annotated[
 ]
 Split = Annotated[
     str | None,
-    typer.Option("--split", help="Split of a BEIR collection: train, dev, test (default) or all."),
+    typer.Option("--split", help="Split of a BEIR collection: train, dev, test or all."),
 ]

@@ -1,28 +1,164 @@
-"""Parallel text."""
+"""Parallel text: tables, file pairs, OPUS zips, TMX and WMT files."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
 
-from clir.files import StrPath, files_under
-from clir.formats.lines import read_lines
+from clir.errors import InputError
+from clir.files import StrPath
+from clir.formats.delimited import TAB
+from clir.formats.file_pairs import LANGUAGE_PAIR, aligned_rows, side_of
+from clir.formats.languages import KNOWN, language_code
+from clir.formats.lines import Text, open_text, shown
+from clir.formats.segments import tmx_rows
+from clir.formats.sheet import Sheet, find_column
+from clir.formats.sources import Source, bundles, file_source, listed
+from clir.formats.xml import first_tag
+from clir.progress import log
+
+# A corpus is its name and its rows: a source text, then one or more translations.
+Corpus = tuple[str, Iterator[list[str]]]
+
+_SOURCES = ("source", "src", "sourcetext", "original")
+_TARGETS = ("target", "tgt", "trg", "targettext", "translation", "reference", "ref")
+_OPUS_EXTRAS = (".ids", ".scores")
 
 
 def read_parallel(
-    paths: Iterable[StrPath], source: str, target: str, encoding: str = "utf-8"
+    paths: StrPath | Iterable[StrPath], source: str, target: str, encoding: str = "utf-8"
 ) -> Iterator[tuple[str, str]]:
-    for file in (file for path in paths for file in files_under(path)):
-        lines = (line for _, line in read_lines(file, encoding))
-        if f".{target}" in file.suffixes:
-            continue
-        if f".{source}" in file.suffixes:
-            other = read_lines(file.with_name(file.name.replace(f".{source}", f".{target}")))
-            lines = (f"{a}\t{b}" for a, (_, b) in zip(lines, other, strict=True))
-        for line in lines:
-            cells = line.split("\t")
-            if len(cells) > 1 and cells[0].strip() and cells[1].strip():
-                yield cells[0], cells[1]
+    """Sentence pairs. Those with an empty side are dropped, and their number is logged."""
+    for name, rows in _corpora(listed(paths), source, target, encoding, references=False):
+        dropped = 0
+        for row in rows:
+            if (left := row[0].strip()) and (right := row[1].strip()):
+                yield left, right
+            else:
+                dropped += 1
+        _report(name, dropped, "an empty side")
 
 
 def read_references(
-    path: StrPath, source: str, target: str, encoding: str = "utf-8"
+    path: StrPath | Iterable[StrPath], source: str, target: str, encoding: str = "utf-8"
 ) -> list[tuple[str, list[str]]]:
-    return [(text, [other]) for text, other in read_parallel([path], source, target, encoding)]
+    """A tuning or test set. Further columns, target files or `sysid`s are further references."""
+    paths, found = listed(path), []
+    for name, rows in _corpora(paths, source, target, encoding, references=True):
+        items = [(row[0].strip(), [*filter(None, map(str.strip, row[1:]))]) for row in rows]
+        whole = [item for item in items if all(item)]
+        _report(name, len(items) - len(whole), "an empty side")
+        found += whole
+    if not found:
+        raise InputError("holds no sentence pairs", paths[0] if paths else None)
+    return found
+
+
+def _report(name: str, dropped: int, reason: str) -> None:
+    if dropped:
+        log.warning("%s: dropped %d pair%s with %s", name, dropped, "s" * (dropped > 1), reason)
+
+
+def _corpora(
+    paths: list[StrPath], source: str, target: str, encoding: str, references: bool
+) -> Iterator[Corpus]:
+    source, target = language_code(source), language_code(target)
+    for files in _groups(paths, source, target):
+        if len(files) > 1:
+            yield files[0].name, aligned_rows(files, encoding)
+            continue
+        with open_text(files[0], encoding) as text:
+            tag = first_tag(text)
+            if tag == "tmx":
+                yield text.name, tmx_rows(text, source, target)
+            elif not (text.source.inner and tag == "cesalign"):
+                yield text.name, _sheet_rows(text, source, target, references)
+
+
+def _groups(paths: list[StrPath], source: str, target: str) -> Iterator[list[Source]]:
+    """Files that hold both sides, alone; line-aligned files together, the source first."""
+    named: list[Source] = []
+    for path in paths:
+        for bundle in bundles(path):
+            if bundle and not bundle[0].inner:
+                if not side_of(bundle[0], source, target):
+                    yield bundle
+                else:
+                    named += bundle  # its partner may be a later path
+            else:
+                data = [f for f in bundle if not f.is_notice and f.suffix not in _OPUS_EXTRAS]
+                yield from _matched(data, source, target)
+    yield from _matched(_with_partners(named, source, target), source, target)
+
+
+def _with_partners(files: list[Source], source: str, target: str) -> list[Source]:
+    """Add the files beside these that hold the sides which the user did not name."""
+    sides = {side for file in files if (side := side_of(file, source, target))}
+    wanted = {side._replace(language=code) for side in sides for code in (source, target)} - sides
+    folders = dict.fromkeys(Path(file.name).parent for file in files if wanted)
+    beside = (file_source(f) for folder in folders for f in sorted(folder.iterdir()) if f.is_file())
+    return files + [file for file in beside if side_of(file, source, target) in wanted]
+
+
+def _matched(files: list[Source], source: str, target: str) -> Iterator[list[Source]]:
+    corpora: dict[str, dict[str, list[Source]]] = {}
+    for file in files:
+        corpus, language = side_of(file, source, target) or (file.name, "")
+        corpora.setdefault(corpus, {}).setdefault(language, []).append(file)
+    for sides in corpora.values():
+        sources, targets = sides.get(source, []), sides.get(target, [])
+        members = list(chain(*sides.values()))
+        if len(sources) == 1 and targets and source != target:
+            yield sources + targets
+        elif len(sources) > 1 and targets and source != target:
+            problem = f"this and {sources[1].name} are both the {source} side; keep one"
+            raise InputError(problem, sources[0].name)
+        elif len(sides) > 1 and not sources and members[0].inner:
+            log.warning("%s: skipped, since it has no %s side", members[0].name, source)
+        else:
+            yield from ([file] for file in members)
+
+
+def _sheet_rows(text: Text, source: str, target: str, references: bool) -> Iterator[list[str]]:
+    def columns(keys: list[str]) -> list[int]:
+        names = [KNOWN.get(name, name) for name in (re.sub(r"\d$", "", key) for key in keys)]
+        left = find_column(names, (source, *_SOURCES))
+        right = [c for c, name in enumerate(names) if name in (target, *_TARGETS) and c != left]
+        return [left, *right] if left is not None and right else []
+
+    sheet = Sheet(text, lambda keys: bool(columns(keys)), keyed=False)
+    usual = Counter(len(row) for row in sheet.sample).most_common(1)
+    width = len(sheet.header or ()) or (usual[0][0] if usual else 2)
+    picked = columns(sheet.header) if sheet.header else _headerless_columns(sheet, source, target)
+    overlong = 0
+    for line, cells in sheet.rows():
+        if len(cells) != width or width == 1:
+            if len(cells) == 1:
+                raise text.error(_one_sided(cells[0], width, source, target), line)
+            if (picked or not references) and "".join(cells[max(width, 2) :]).strip():
+                overlong += 1
+                continue
+            cells += [""] * (width - len(cells))
+        yield [cells[column] for column in picked] if picked else cells
+    separator = "tab" if sheet.separator == TAB else repr(sheet.separator)
+    _report(text.name, overlong, f"a stray {separator}")
+
+
+def _headerless_columns(sheet: Sheet, source: str, target: str) -> list[int]:
+    """Which columns to take, if not simply all from the first."""
+    rows = sheet.sample
+    numbered = rows and all(len(r) > 2 and re.fullmatch(r"[-\d.]+", r[0]) and r[2] for r in rows)
+    first = 1 if numbered else 0
+    name = sheet.text.source.plain_name.name.lower()
+    pairs = LANGUAGE_PAIR.findall(name)
+    if source != target and any(tuple(map(language_code, p)) == (target, source) for p in pairs):
+        log.warning("%s: read as %s, then %s, as its name says", sheet.text.name, target, source)
+        return [first + 1, first]
+    return [1, 2] if numbered else []
+
+
+def _one_sided(cell: str, width: int, source: str, target: str) -> str:
+    problem = f"expected {source} text, a tab and {target} text, not {shown(cell)}"
+    advice = f"; line-aligned files are named like corpus.{source} and corpus.{target}"
+    return problem + advice * (width == 1)
