@@ -13,8 +13,12 @@ Kernel = Callable[..., Any]
 
 
 def kernel(function: Kernel) -> Kernel:
-    """Compile on first call. Division by zero follows NumPy, so loops carry no check for it."""
-    dispatcher = numba.njit(cache=True, nogil=True, error_model="numpy")(function)
+    """Compile on first call.
+
+    Division by zero follows NumPy, so loops carry no check for it. Calls between kernels are
+    inlined, which spares the reference counting of their arrays.
+    """
+    dispatcher = numba.njit(cache=True, nogil=True, error_model="numpy", forceinline=True)(function)
     if isinstance(dispatcher, Dispatcher):
         # Numba watches only a kernel's own file, yet compiles its callees into it.
         index = dispatcher._cache._cache_file  # type: ignore[attr-defined]

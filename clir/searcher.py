@@ -48,7 +48,9 @@ class Rewrite:
 
     @property
     def untranslated(self) -> tuple[str, ...]:
-        return self.evidence.translation.untranslated
+        """Source words that nothing translates, and that the translation therefore copies."""
+        shown = self.translation.split()
+        return tuple(word for word in self.evidence.translation.untranslated if word in shown)
 
     @cached_property
     def candidates(self) -> list[Candidate]:

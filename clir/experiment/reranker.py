@@ -25,6 +25,7 @@ from clir.experiment.recipe import (
 from clir.experiment.topics import TopicSet
 from clir.files import StrPath
 from clir.formats.thesaurus import read_thesaurus
+from clir.formats.topic_ids import check_shared_topics
 from clir.index.reader import Index
 from clir.limits import NBEST
 from clir.progress import log, stage, track
@@ -118,12 +119,8 @@ def judged_topics(
                 )
             elif language != retriever.analyzer.language:
                 raise InputError(f"translators: none is given for the topics in '{language}'", path)
+            check_shared_topics(qrels, texts, name=str(file), option="rewrite_ids")
             ids = [id for id in texts if id in qrels]
-            if not ids:
-                problem = (
-                    f"no topic is judged in {topics.qrels}; rewrite_ids can make the ids match"
-                )
-                raise InputError(problem, file)
             jobs = [(texts[id], retriever, translator, recipe.nbest) for id in ids]
             found = track(thread_map(lambda job: Evidence(*job), jobs), file.name, len(ids))
             for id, evidence in zip(ids, found, strict=True):
