@@ -49,7 +49,7 @@ def score_translations(
             counts = f"{len(texts):,} translations for {len(references):,} references"
             raise InputError(counts, system)
     scores: dict[str, dict[str, Score]] = {system: {} for system in systems}
-    for metric in [_metric_name(name) for name in metrics]:
+    for metric in [metric_name(name) for name in metrics]:
         scorer, baseline = _scorer(metric, references, lowercase), None
         for system, texts in track(systems.items(), f"Systems scored by {metric}"):
             values = scorer.score(_totals(scorer.statistics(texts), seed))
@@ -60,11 +60,16 @@ def score_translations(
     return scores
 
 
-def _metric_name(name: str) -> str:
+def metric_name(name: str) -> str:
     for metric in METRICS:
         if name.lower().removeprefix("1-") == metric.lower().removeprefix("1-"):
             return metric
     raise InputError(f"unknown metric '{name}'; choose from {', '.join(METRICS)}")
+
+
+def as_tokens(texts: Sequence[str]) -> list[str]:
+    """Each text as a query translator would write it: lower-case tokens joined by spaces."""
+    return [" ".join(tokenize(text)) for text in texts]
 
 
 def _totals(statistics: np.ndarray, seed: int) -> np.ndarray:
@@ -107,7 +112,7 @@ def _from_sacrebleu(metric: Any) -> _Scorer:
 
 def _from_tokens(metric: TokenMetric) -> _Scorer:
     def statistics(texts: Sequence[str]) -> np.ndarray:
-        tokenized = (" ".join(tokenize(text)) for text in texts)
+        tokenized = as_tokens(texts)
         return np.concatenate([metric.statistics(i, [text]) for i, text in enumerate(tokenized)])
 
     return _Scorer(statistics, lambda totals: 100 * metric.score(totals), "case:lc|tok:clir")

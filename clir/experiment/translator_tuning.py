@@ -8,9 +8,9 @@ from clir.errors import InputError
 from clir.evaluate.translation import OBJECTIVES
 from clir.experiment.index import ensure_index
 from clir.experiment.objective import RetrievalObjective
+from clir.experiment.scoring import read_oriented
 from clir.experiment.translator_recipe import TranslatorRecipe, Tuning
 from clir.files import StrPath
-from clir.formats.parallel import read_references
 from clir.index.reader import Index
 from clir.translate import mert
 from clir.translate.open import translator_of
@@ -59,11 +59,7 @@ def tuning_pairs(recipe: TranslatorRecipe, tuning: Tuning) -> References:
 
 
 def read_pairs(recipe: TranslatorRecipe, path: StrPath) -> References:
-    """Source texts with their references, from a file in the recipe's order of columns."""
-    rows = read_references(path, *recipe.columns, recipe.encoding)
-    if not rows:
-        raise InputError("holds no pairs", path)
-    return [(others[0], [first]) for first, others in rows] if recipe.reverse else rows
+    return read_oriented(path, recipe.source, recipe.target, recipe.reverse, recipe.encoding)
 
 
 def _judged_topics(

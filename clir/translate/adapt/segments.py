@@ -8,7 +8,8 @@ from functools import cache
 _BOUNDARY = re.compile(r"(?<=[.!?…])[\"'”“’»)\]]{0,3}(?=\s+[\"'„“‘«¿¡(\[]{0,3}\s?(\w))|\n")
 _LAST_WORD = re.compile(r"(?<![\w.])[\w.]+(?=\.$)")
 _INITIALS = re.compile(r"(?:[^\W\d]{1,2}\.)+[^\W\d]")
-LONGEST_ABBREVIATION = 20
+LONGEST_ABBREVIATION = 6
+CONTEXT = 40
 
 _OPENING = frozenset("([{¿¡/@")
 _CLOSING = frozenset(".,;:!?)]}…/%@®™°")
@@ -17,27 +18,28 @@ _QUOTES = {"de": "„“", "cs": "„“", "pl": "„”", "hu": "„”", "fr":
 
 
 def split_sentences(text: str, language: str) -> list[str]:
-    """Split at line breaks, and at a stop that precedes a capital and ends no abbreviation."""
+    """Split at line breaks, and at a stop before a capital or number that ends no abbreviation."""
     sentences, start = [], 0
     for boundary in _BOUNDARY.finditer(text):
         end, following = boundary.end(), boundary[1]
-        if following is None or (
-            following.isupper()
-            and not _is_abbreviation(text[max(0, end - LONGEST_ABBREVIATION) : end], language)
-        ):
+        before = text[max(0, end - CONTEXT) : end]
+        if following is None or _ends_sentence(before, following, language):
             sentences.append(text[start:end].strip())
             start = end
     return [sentence for sentence in (*sentences, text[start:].strip()) if sentence]
 
 
-def _is_abbreviation(text: str, language: str) -> bool:
-    word = _LAST_WORD.search(text)
-    if word is None:
+def _ends_sentence(before: str, following: str, language: str) -> bool:
+    found = _LAST_WORD.search(before)
+    word = found[0] if found else ""
+    if following.isdigit():  # no list has all that stands before numbers: approx. 5, al. 2005
+        return not 0 < len(word) <= LONGEST_ABBREVIATION
+    if not following.isupper():
         return False
-    if len(word[0]) == 1 and word[0].isupper():
+    if found and len(word) == 1 and word.isupper():
         # An initial follows a title or another initial; "vitamin D." ends a sentence.
-        return not text[: word.start()].rstrip()[-1:].isalnum()
-    return word[0] in _abbreviations(language) or bool(_INITIALS.fullmatch(word[0]))
+        return before[: found.start()].rstrip()[-1:].isalnum()
+    return word not in _abbreviations(language) and not _INITIALS.fullmatch(word)
 
 
 @cache
