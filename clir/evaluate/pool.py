@@ -1,7 +1,8 @@
 """The documents that assessors should judge next."""
 
 from collections.abc import Iterable, Mapping
-from heapq import nlargest
+
+from clir.formats.runs import ranked
 
 
 def pool(
@@ -17,7 +18,7 @@ def pool(
         (topic, document)
         for run in runs
         for topic, scores in run.items()
-        for document in nlargest(depth, scores, key=lambda id: (scores[id], id))
+        for document, _ in ranked(scores)[:depth]
         if document not in qrels.get(topic, ())
     }
     return sorted(pairs)

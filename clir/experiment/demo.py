@@ -57,7 +57,7 @@ class Demo:
             translator = ["--translator", self.translator(language)]
             return ["--index", self.index, *translator, "--reranker", self.reranker]
 
-        commands = [
+        commands: list[list[object]] = [
             ["search", *models("cs"), "bolest žaludku"],
             ["explain", *models("fr"), "calculs rénaux"],
             ["demo", self.folder, "--serve"],

@@ -7,8 +7,11 @@ from pathlib import Path
 
 from clir.artefact import read_manifest
 from clir.errors import InputError
-from clir.experiment.recipe import is_recipe
-from clir.experiment.reranker import ensure_reranker
+from clir.experiment.plan import RECOVERY, ExperimentRecipe, System
+from clir.experiment.recipe import is_recipe, load_recipe
+from clir.experiment.reranker import RerankerRecipe, ensure_reranker
+from clir.experiment.translator import ensure_translator
+from clir.experiment.translator_recipe import TranslatorRecipe
 from clir.files import StrPath
 from clir.index.reader import Index
 from clir.rerank.reranker import KIND, Reranker
@@ -17,15 +20,21 @@ from clir.translate.recover.recovery import METHODS, Recovery
 from clir.translate.translator import PhraseTranslator
 from clir.translation import Translator
 
-RECOVERY = "recovery"
-# The parts that `without` takes from the translator; the others are the strategy's.
-TRANSLATOR_PARTS = METHODS | {RECOVERY}
+
+def check_model_recipes(recipe: ExperimentRecipe) -> None:
+    """Read the recipes of the experiment's models, so that a fault in the last shows at once."""
+    owners: list[ExperimentRecipe | System] = [recipe, *recipe.systems]
+    for owner in owners:
+        for translator in filter(is_recipe, owner.translators.values()):
+            load_recipe(translator, TranslatorRecipe)
+        if owner.reranker and is_recipe(owner.reranker):
+            load_recipe(owner.reranker, RerankerRecipe)
 
 
 class Models:
     def __init__(self, index: Index) -> None:
         self.index = index
-        self.build_translator = cache(_ensure_translator)
+        self.build_translator = cache(ensure_translator)
         self.build_reranker = cache(ensure_reranker)
         self.reranker = cache(Reranker.open)
         self._open = cache(self._open_translator)
@@ -38,30 +47,23 @@ class Models:
         weights: str,
         without: frozenset[str],
     ) -> Translator:
-        translator = self._open(path, tuple(sources), weights)
+        translator = self._open(str(path), tuple(sources), weights)
         if translator.source_language not in ("", language):
             problem = f"translates from '{translator.source_language}', not '{language}'"
             raise InputError(problem, path)
         if not without:
             return translator
-        if not isinstance(translator, PhraseTranslator) or not translator.recovery:
+        whole = getattr(translator, "recovery", None)
+        if not isinstance(translator, PhraseTranslator) or not isinstance(whole, Recovery):
             raise InputError(f"recovers no words, so '{min(without)}' cannot be left out", path)
-        if RECOVERY in without:
-            return replace(translator, recovery=None)
-        assert translator.system is not None
-        return replace(translator, recovery=Recovery(translator.system, self.index.words, without))
+        # With no method left it still gives the lexicon's alternatives and a reranker's features.
+        methods = METHODS if RECOVERY in without else whole.without | without
+        fewer = Recovery(whole.system, whole.collection, methods)
+        return replace(translator, recovery=fewer)
 
     def cross_validation(self, reranker: Path) -> dict[str, dict[str, float]]:
         facts = read_manifest(self.build_reranker(reranker), KIND)["facts"]
         return facts.get("cross_validation", {})
 
-    def _open_translator(self, path: StrPath, sources: Sequence[str], weights: str) -> Translator:
+    def _open_translator(self, path: str, sources: Sequence[str], weights: str) -> Translator:
         return open_translator(path, weights=weights, sources=sources, collection=self.index.words)
-
-
-def _ensure_translator(path):
-    if not is_recipe(path):
-        return path
-    from clir.experiment.translator import ensure_translator
-
-    return ensure_translator(path)

@@ -12,13 +12,21 @@ from pydantic import (
     model_validator,
 )
 
+from clir.errors import InputError
+from clir.evaluate.measure_names import parse_measures
+from clir.evaluate.measures import is_count
 from clir.experiment.recipe import RecipePath, Section, TranslatorPath
 from clir.experiment.topics import TopicSet
 from clir.limits import NBEST
 from clir.strategies import STRATEGIES
+from clir.strategies.default import PARTS
+from clir.translate.recover.recovery import METHODS
 
 FIRST_BEST = "first-best"
 DEFAULT = "default"
+RECOVERY = "recovery"
+# The parts that `without` takes from the translator; the others are the default strategy's.
+TRANSLATOR_PARTS = METHODS | {RECOVERY}
 
 
 def _false_is_none(value: Any, validate: ValidatorFunctionWrapHandler) -> Path | None:
@@ -35,7 +43,7 @@ class System(Section):
     reranker: Annotated[RecipePath | None, WrapValidator(_false_is_none)] = None
     feedback: bool = True
     without: list[str] = Field(default_factory=list)
-    nbest: int = Field(20, ge=1, le=NBEST)
+    nbest: int = Field(default=20, ge=1, le=NBEST)
     weights: str = "query"
     translators: dict[str, TranslatorPath] = Field(default_factory=dict)
     expect: dict[str, float] = Field(default_factory=dict)
@@ -59,6 +67,14 @@ class System(Section):
         if strategy not in STRATEGIES:
             raise ValueError(f"unknown strategy {strategy!r}; choose from {', '.join(STRATEGIES)}")
         return strategy
+
+    @field_validator("without")
+    @classmethod
+    def _known_parts(cls, parts: list[str]) -> list[str]:
+        if unknown := set(parts) - (known := {*PARTS, *TRANSLATOR_PARTS}):
+            choices = ", ".join(sorted(known))
+            raise ValueError(f"unknown part {min(unknown)!r}; choose from {choices}")
+        return parts
 
     @model_validator(mode="after")
     def _keys_take_effect(self) -> Self:
@@ -88,6 +104,18 @@ class ExperimentRecipe(Section):
     k1: float = Field(0.9, ge=0)
     b: float = Field(0.4, ge=0, le=1)
     tolerance: float = Field(0.005, ge=0)
+
+    @field_validator("measures")
+    @classmethod
+    def _averaged(cls, names: list[str]) -> list[str]:
+        try:
+            measures = list(parse_measures(names))
+        except InputError as error:
+            raise ValueError(str(error)) from error
+        for name in measures:
+            if is_count(name) or name.startswith("gm_"):
+                raise ValueError(f"{name} is not a mean over topics; clir evaluate computes it")
+        return measures
 
     @model_validator(mode="after")
     def _languages_agree(self) -> Self:

@@ -98,8 +98,11 @@ def read_toml(path: StrPath) -> dict[str, Any]:
 
 
 def load_recipe(path: StrPath, model: type[S]) -> S:
-    """Read and check a recipe. A fault is reported in one line, with its key."""
-    table = read_toml(path)
+    return check_recipe(read_toml(path), model, path)
+
+
+def check_recipe(table: dict[str, Any], model: type[S], path: StrPath) -> S:
+    """Check a table of the recipe at `path`. A fault is reported in one line, with its key."""
     try:
         return model.model_validate(table, context={"folder": Path(path).parent})
     except ValidationError as error:

@@ -3,8 +3,7 @@
 from typing import NamedTuple
 
 from clir.errors import InputError
-from clir.experiment.models import TRANSLATOR_PARTS
-from clir.experiment.plan import DEFAULT, FIRST_BEST, ExperimentRecipe, System
+from clir.experiment.plan import DEFAULT, FIRST_BEST, TRANSLATOR_PARTS, ExperimentRecipe, System
 from clir.files import StrPath
 
 
@@ -83,8 +82,7 @@ def _lacking(system: System, recipe: ExperimentRecipe, language: str) -> str | N
         if part in TRANSLATOR_PARTS and not (system.translates and recipe.translators):
             return f"a translator to go without '{part}'"
         if part not in TRANSLATOR_PARTS and system.strategy != DEFAULT:
-            parts = ", ".join(sorted(TRANSLATOR_PARTS))
-            return f"the strategy '{DEFAULT}' to go without '{part}' (a translator has {parts})"
+            return f"the strategy '{DEFAULT}' to go without '{part}'"
     return None
 
 

@@ -3,7 +3,7 @@
 from clir.errors import ClirError, InputError
 from clir.experiment import store
 from clir.experiment.index import ensure_index
-from clir.experiment.models import TRANSLATOR_PARTS
+from clir.experiment.models import check_model_recipes
 from clir.experiment.plan import ExperimentRecipe
 from clir.experiment.recipe import load_recipe, output_folder
 from clir.experiment.report import Report
@@ -12,7 +12,6 @@ from clir.experiment.runner import Runner
 from clir.files import StrPath
 from clir.index.reader import Index
 from clir.progress import log
-from clir.searcher import Searcher
 
 
 def run_experiment(path: StrPath, *, check: bool = False) -> Report:
@@ -22,15 +21,11 @@ def run_experiment(path: StrPath, *, check: bool = False) -> Report:
         raise InputError("no system has an 'expect' key, so there is nothing to check", path)
     # Whatever can be refused quickly is refused before the long builds.
     store.check_folder(folder)
+    check_model_recipes(recipe)
     qrels = recipe.topics.judgments()
-    topics = {language: recipe.topics.texts(language) for language in recipe.topics.files}
+    topics = {code: recipe.topics.texts_to_score(code, qrels) for code in recipe.topics.files}
     index = Index.open(ensure_index(recipe.index), recipe.k1, recipe.b)
     rows = plan_rows(recipe, index.analyzer.language, path)
-    for system in rows.systems:
-        try:
-            Searcher(index, without=frozenset(system.without) - TRANSLATOR_PARTS)
-        except InputError as error:
-            raise InputError(f"systems: '{system.name}': {error}", path) from error
 
     runner = Runner(recipe, index, topics, qrels, folder)
     runs = [(system, language) for system in rows.systems for language in rows.languages_of(system)]

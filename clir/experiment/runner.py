@@ -7,9 +7,9 @@ from typing import Any
 from clir.evaluate.measures import evaluate
 from clir.experiment import store
 from clir.experiment.inputs import translator_files
-from clir.experiment.models import TRANSLATOR_PARTS, Models
+from clir.experiment.models import Models
 from clir.experiment.oracle import oracle_run
-from clir.experiment.plan import ExperimentRecipe, System
+from clir.experiment.plan import TRANSLATOR_PARTS, ExperimentRecipe, System
 from clir.experiment.recipe import is_url
 from clir.experiment.report import JUDGED, Outcome
 from clir.files import StrPath, fingerprint

@@ -15,6 +15,7 @@ from clir.files import checksum, write_whole
 from clir.formats.tables import to_csv, to_latex, to_markdown
 
 SCORES = ".scores"
+RENDERERS = {"csv": to_csv, "md": to_markdown, "tex": to_latex}
 
 
 @cache
@@ -67,7 +68,7 @@ def save_report(report: Report, folder: Path) -> None:
     if report.cross_validation:
         tables["cross-validation"] = report.cross_validation_table()
     for name, table in tables.items():
-        for suffix, render in (("csv", to_csv), ("md", to_markdown), ("tex", to_latex)):
+        for suffix, render in RENDERERS.items():
             texts[folder / f"{name}.{suffix}"] = render(*table)
     # Written last, and so a sign that the plots are up to date.
     texts[folder / SCORES / "plotted"] = stamp([report.rows.plotted.name, *texts.values()])
@@ -81,8 +82,12 @@ def save_report(report: Report, folder: Path) -> None:
         plot_changes(report, changes)
         if oracle:
             plot_oracle_ranks(report, oracle, ranks)
-        else:
-            ranks.unlink(missing_ok=True)
+    # An earlier version of the recipe may have left these, and they would mislead.
+    if not oracle:
+        ranks.unlink(missing_ok=True)
+    if not report.cross_validation:
+        for suffix in RENDERERS:
+            (folder / f"cross-validation.{suffix}").unlink(missing_ok=True)
     for path in stale:
         with write_whole(path) as out:
             out.write(texts[path])

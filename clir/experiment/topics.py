@@ -5,8 +5,10 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field
 
 from clir.experiment.recipe import RecipePath, Section, as_list
-from clir.formats.qrels import read_qrels
+from clir.formats.qrels import Qrels, read_qrels
+from clir.formats.topic_ids import check_shared_topics
 from clir.formats.topics import read_topics
+from clir.progress import log
 
 
 class TopicSet(Section):
@@ -19,8 +21,8 @@ class TopicSet(Section):
     split: str | None = None
     encoding: str = "utf-8"
 
-    def judgments(self) -> dict[str, dict[str, int]]:
-        return read_qrels(self.qrels, encoding=self.encoding)
+    def judgments(self) -> Qrels:
+        return read_qrels(self.qrels, self.encoding, split=self.split)
 
     def texts(self, language: str) -> dict[str, str]:
         """All topics of a language in file order, judged or not."""
@@ -32,3 +34,11 @@ class TopicSet(Section):
             rewrite_ids=self.rewrite_ids,
             split=self.split,
         )
+
+    def texts_to_score(self, language: str, qrels: Qrels) -> dict[str, str]:
+        """As `texts`, but it says if judged topics are missing, and refuses if all are."""
+        topics, file = self.texts(language), self.files[language]
+        check_shared_topics(qrels, topics, str(file), "topics.rewrite_ids =", str(self.qrels))
+        if missing := len(qrels.keys() - topics.keys()):
+            log.warning("%s lacks %d of %d judged topics; they score 0", file, missing, len(qrels))
+        return topics

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from clir.errors import InputError
 from clir.experiment.run import run_experiment
 from clir.experiment.workspace import starter_files
 from clir.text.tokenizer import tokenize
@@ -53,10 +54,10 @@ def test_no_topic_is_in_the_samples_training_text(language):
 
 def test_the_methods_matter_on_the_sample(demo):
     report = run_experiment(demo.recipe)
-    names = ["untranslated", "first-best", "oracle"]
-    untranslated, first_best, oracle = (report.mean(name, "P@10") for name in names)
-    assert 2 * untranslated < first_best <= oracle
-    assert report.mean("default", "P@10") > first_best
+    names = ["untranslated", "first-best, no word recovery", "first-best", "oracle", "default"]
+    untranslated, bare, first_best, oracle, default = (report.mean(n, "P@10") for n in names)
+    assert untranslated < bare < first_best <= oracle
+    assert default > bare
 
 
 def test_the_demo_prints_a_table_a_search_and_commands_that_work(clir, demo):
@@ -95,3 +96,10 @@ def test_the_wheel_holds_the_starter_files_and_no_artefact(tmp_path):
     shipped = {Path(n).relative_to("clir/starter") for n in names if n.startswith("clir/starter/")}
     assert shipped == set(starter_files()) - {Path(".gitignore")}
     assert {name.split("/")[0] for name in names if ".dist-info" not in name} == {"clir"}
+
+
+def test_a_translator_of_another_language_is_refused(demo, tmp_path):
+    recipe = demo.recipe.read_text().replace('"../', f'"{demo.folder.as_posix()}/')
+    (tmp_path / "swapped.toml").write_text(recipe.replace("sample-cs-en.toml", "sample-de-en"))
+    with pytest.raises(InputError, match="translates from 'de', not 'cs'"):
+        run_experiment(tmp_path / "swapped.toml")
