@@ -56,4 +56,10 @@ def index(
     else:
         raise InputError("name the files or folders of documents to index")
     facts = read_manifest(out, KIND)["facts"]
-    log.info("%s: %s documents, %s terms", out, f"{facts['documents']:,}", f"{facts['terms']:,}")
+    log.info(
+        "%s: %s, %s", out, _count(facts["documents"], "document"), _count(facts["terms"], "term")
+    )
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

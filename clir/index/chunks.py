@@ -11,17 +11,25 @@ import numpy as np
 from clir.index.layout import MAX_FREQUENCY
 from clir.jit import kernel
 
-_FNV_BASIS = np.uint64(0xCBF29CE484222325)
-_FNV_PRIME = np.uint64(0x100000001B3)
+_BASIS = np.uint64(0xCBF29CE484222325)
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
-_IS_SPACE = np.array([byte < 128 and chr(byte).isspace() for byte in range(256)])
+_FACTORS = np.array([0 if b < 128 and chr(b).isspace() else _GOLDEN for b in range(256)], np.uint64)
 
 SLOT = np.dtype([("hash", np.uint64), ("chunk", np.int32), ("count", np.uint32)], align=True)
-# The terms of a chunk are those from its `first` up to the next chunk's.
+# The terms of a chunk are those from its `first` up to the next chunk's. Most chunks have one term
+# or none, so that is repeated here.
 CHUNK = np.dtype(
-    [("first", np.uint32), ("before", np.uint8), ("signs", np.uint8), ("after", np.uint8)],
+    [
+        ("term", np.uint32),
+        ("first", np.uint32),
+        ("has_more", np.bool_),
+        ("before", np.uint8),
+        ("signs", np.uint8),
+        ("after", np.uint8),
+    ],
     align=True,
 )
+NO_TERM = 0  # the serial that stands in for the term of a chunk without any
 FIELD_END = 0  # the number of the chunk that follows each title and each text
 
 
@@ -35,18 +43,17 @@ class Analyses(NamedTuple):
 
 @kernel
 def find_chunks(text: np.ndarray, hashes: np.ndarray, ends: np.ndarray) -> int:
-    """Fill in the FNV-1a hash and the end of each chunk, without a branch. Return their count."""
-    count = np.uint64(0)
-    digest = _FNV_BASIS
-    inside = False
+    """Fill in the hash and the end of each chunk, and return their count.
+
+    The hash works as FNV-1a does. White space multiplies it by 0, so the loop needs no branch.
+    """
+    count = digest = np.uint64(0)
     for place in range(len(text)):
         byte = text[place]
-        space = _IS_SPACE[byte]
         hashes[count] = digest
         ends[count] = place
-        count += np.uint64(inside & space)
-        digest = _FNV_BASIS if space else (digest ^ byte) * _FNV_PRIME
-        inside = not space
+        count += np.uint64((digest != 0) & (_FACTORS[byte] == 0))
+        digest = (digest ^ (_BASIS + byte)) * _FACTORS[byte]
     return int(count)
 
 
@@ -62,7 +69,7 @@ def number_chunks(
     added = 0
     for place in range(len(hashes)):
         digest = hashes[place]
-        at = (digest * _GOLDEN) >> np.uint64(32) & mask
+        at = digest >> np.uint64(32) & mask
         while table[at].hash != digest:
             if table[at].count == 0:
                 table[at].hash = digest
@@ -85,30 +92,34 @@ def count_terms(
     terms: np.ndarray,
     counts: np.ndarray,
 ) -> None:
-    """Fill in each document's term vector. `tally`, one count per serial, starts and ends zero."""
-    size = 0
-    fields = 0
-    for place in range(len(numbers)):
-        number = numbers[place]
-        chunk = analyses.chunks[number]
-        for at in range(chunk.first, analyses.chunks[number + 1].first):
-            size = _count(analyses.terms[at], tally, terms, size)
-        if number == FIELD_END:
-            fields += 1
-            if fields % 2 == 0:
-                offsets[fields // 2] = size
-                for entry in range(offsets[fields // 2 - 1], size):
-                    counts[entry] = min(tally[terms[entry]], MAX_FREQUENCY)
-                    tally[terms[entry]] = 0
-        elif chunk.signs:
+    """Fill in each document's term vector. `tally` has a zero for each serial."""
+    chunks, chunk_terms, letter = analyses
+    place = size = 0
+    for document in range(len(offsets) - 1):
+        start, fields = size, 0
+        while fields < 2:
+            number = numbers[place]
+            chunk = chunks[number]
+            term = chunk.term
             # Before the first chunk, -1 finds the last, which is a field's end as well.
-            before, after = analyses.chunks[numbers[place - 1]], analyses.chunks[numbers[place + 1]]
-            if before.before & chunk.signs & after.after:
-                size = _count(np.uint32(analyses.letter), tally, terms, size)
+            if chunk.signs and (
+                chunk.signs & chunks[numbers[place - 1]].before & chunks[numbers[place + 1]].after
+            ):
+                term = np.uint32(letter)
+            size = _count(term, tally, terms, size)
+            if chunk.has_more:
+                for at in range(chunk.first + 1, chunks[number + 1].first):
+                    size = _count(chunk_terms[at], tally, terms, size)
+            fields += number == FIELD_END
+            place += 1
+        for entry in range(start, size):
+            counts[entry] = min(tally[terms[entry]], MAX_FREQUENCY)
+            tally[terms[entry]] = 0
+        offsets[document + 1] = size
 
 
 @kernel
 def _count(term: int, tally: np.ndarray, terms: np.ndarray, size: int) -> int:
-    terms[size] = term
+    terms[np.uint64(size)] = term
     tally[term] += 1
-    return size + (tally[term] == 1)
+    return size + ((tally[term] == 1) & (term != NO_TERM))

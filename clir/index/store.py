@@ -11,7 +11,7 @@ from clir.index.layout import offsets_of
 
 # UTF-8 never holds the byte FF. The spaces make it a chunk of its own.
 _FIELD_END = b" \xff "
-_BLOCK_BYTES = 2**16
+BLOCK_BYTES = 2**16
 _LEVEL = 1
 
 
@@ -30,7 +30,7 @@ def compress(fields: Sequence[str]) -> list[Block]:
         return []
     encoded = [field.encode() for field in fields]
     starts = offsets_of(list(map(len, encoded)))[:-1:2]
-    _, firsts, sizes = np.unique(starts // _BLOCK_BYTES, return_index=True, return_counts=True)
+    _, firsts, sizes = np.unique(starts // BLOCK_BYTES, return_index=True, return_counts=True)
     texts = [join_fields(encoded[2 * d : 2 * (d + n)]) for d, n in zip(firsts, sizes, strict=True)]
     # One call for all, since each return to Python waits for the GIL.
     blocks = zstandard.ZstdCompressor(_LEVEL).multi_compress_to_buffer(texts)  # type: ignore[arg-type]

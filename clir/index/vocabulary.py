@@ -57,7 +57,7 @@ class Vocabulary:
     def __init__(self, analyzer: Analyzer, terms: Iterable[str] = ()) -> None:
         self._analyzer = analyzer
         self.serials: dict[str, int] = defaultdict(count().__next__)
-        for term in (LETTER, *terms):
+        for term in ("", LETTER, *terms):  # the first is NO_TERM
             self.serials[term]
         self._words: dict[str, int] = defaultdict(count().__next__)
         self._word_serials = np.zeros(0, np.uint32)
@@ -99,9 +99,13 @@ class Vocabulary:
 
     def _analyse(self, texts: list[str]) -> None:
         """Record the words, terms and signs of new chunks."""
-        words = list(map(self._analyzer.words, texts))
+        words: list[str] = []
+        ends = [0]
+        for found in map(self._analyzer.words, texts):
+            words += found
+            ends.append(len(words))
         old_words = len(self._words)
-        numbers = np.fromiter(map(self._words.__getitem__, chain.from_iterable(words)), np.uint32)
+        numbers = np.fromiter(map(self._words.__getitem__, words), np.uint32)
         new_words = list(islice(reversed(self._words), len(self._words) - old_words))[::-1]
         serials = [self.serials[self._analyzer.stem(word)] for word in new_words]
         self._word_serials = _put(self._word_serials, old_words, serials)
@@ -110,7 +114,11 @@ class Vocabulary:
         self._chunk_words = _put(self._chunk_words, first, numbers)
         self._chunk_terms = _put(self._chunk_terms, first, self._word_serials[numbers])
         new = self._chunks[self._known : self._known + len(texts) + 1]
-        new["first"][1:] = first + np.cumsum(list(map(len, words)))
+        sizes = np.diff(ends)
+        new["first"][1:] = np.add(first, ends[1:])
+        new["has_more"][:-1] = sizes > 1
+        worded = np.flatnonzero(sizes)
+        new["term"][worded] = self._chunk_terms[new["first"][worded]]
         signs = np.fromiter(chain.from_iterable(map(self._analyzer.signs, texts)), np.uint8)
         for column, name in enumerate(("before", "signs", "after")):
             new[name][:-1] = signs[column::3]

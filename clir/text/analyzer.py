@@ -5,7 +5,7 @@ word `a` depends on its neighbours: it is a term as a letter (`vitamin A`), but 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -32,15 +32,20 @@ _CAPITAL_IN_SENTENCE = 8  # the protein A gene
 TEXT_END = _AFTER_LETTERED | _NO_NOUN_FOLLOWS | _BEFORE_PUNCTUATION | _CAPITAL_IN_SENTENCE
 
 _APOSTROPHES = "'’‘ʼ´`"
-_APOSTROPHE = re.compile(f"[{_APOSTROPHES}]")
+_PLAIN_APOSTROPHES = str.maketrans(dict.fromkeys(_APOSTROPHES, "'"))
 _RUN = rf"[^\W_ʼ]++(?:[{MARKS}]++[^\W_ʼ]*+)*+"
 _DECIMAL_POINT = r"(?<=\d)[.,](?=\d)"
 _WORD = re.compile(rf"{_RUN}(?:{_DECIMAL_POINT}{_RUN})*+")
-# English keeps `don't` whole, where French parts `l'estomac`. A possessive may stand apart, as
-# tokenisers leave it.
 _ENGLISH_WORD = re.compile(
-    rf"{_RUN}(?:(?:{_DECIMAL_POINT}|[{_APOSTROPHES}](?=[^\W\d])){_RUN})*+|[{_APOSTROPHES}][sS]\b"
+    rf"""
+    (?: (?! [aA] (?![^\W_] | [{MARKS}{_APOSTROPHES}]) )    # any word but `a`, unless it is
+      | (?= A. ) | (?<= \w[-(/] ) (?= .\W*$ ) )            # as in `A-rich` or `apo(a)`
+    {_RUN} (?: (?: {_DECIMAL_POINT} | [{_APOSTROPHES}](?=[^\W\d]) ) {_RUN} )*+
+    | [{_APOSTROPHES}] [sS] \b                             # a possessive that stands apart
+    """,
+    re.VERBOSE,
 )
+_UNCOUNTED = STOP_WORDS - {LETTER}
 _CHUNK = re.compile(r"\S+")
 
 
@@ -69,6 +74,7 @@ class Analyzer:
         self.stem = stemmer(language)
         self._english = language == "en"
         self._pattern = _ENGLISH_WORD if self._english else _WORD
+        self._word: Callable[[str], str] = _english_word if self._english else fold
         self._chunk = lru_cache(2**16)(self._analyse)
 
     def terms(self, text: str) -> list[str]:
@@ -88,55 +94,54 @@ class Analyzer:
             offset = match.start()
             if chunks[place].signs and _is_letter(chunks, place):
                 tokens.append(Token(offset, offset + 1, LETTER))
-            for start, end, word in self._words(match[0]):
-                tokens.append(Token(offset + start, offset + end, self.stem(word)))
+            for found in self._pattern.finditer(match[0]):
+                if word := self._word(found[0]):
+                    tokens.append(
+                        Token(offset + found.start(), offset + found.end(), self.stem(word))
+                    )
         return tokens
 
     def words(self, chunk: str) -> list[str]:
-        """The folded words of a chunk, whose stems are its terms."""
-        return [word for *_, word in self._words(chunk)]
+        """The folded words of a chunk that count whatever its neighbours are."""
+        return [*filter(None, map(self._word, self._pattern.findall(chunk)))]
+
+    def signs(self, chunk: str) -> tuple[int, int, int]:
+        """The signs that a chunk allows before a lone `a`, as one, and after one."""
+        if not self._english:
+            return 0, 0, 0
+        word = chunk.lower()
+        before = signs = 0
+        after = _AFTER_LETTERED | _BEFORE_PUNCTUATION
+        if chunk[-1].isalnum():
+            if chunk.islower():
+                before |= _CAPITAL_IN_SENTENCE
+            if word not in STOP_WORDS:
+                before |= _NO_NOUN_FOLLOWS | _BEFORE_PUNCTUATION
+            if word.lstrip("([\"'“‘") in _LETTERED:
+                before |= _AFTER_LETTERED
+        if word == LETTER:
+            signs = _AFTER_LETTERED | _NO_NOUN_FOLLOWS | _CAPITAL_IN_SENTENCE * chunk.isupper()
+        elif chunk[0] == LETTER and not chunk[1].isalnum() and not self.words(chunk):
+            signs = _BEFORE_PUNCTUATION
+        if not chunk[0].isupper():
+            after |= _CAPITAL_IN_SENTENCE
+        if word in STOP_WORDS or chunk[0] in ".,;:?!()/":
+            after |= _NO_NOUN_FOLLOWS
+        return before, signs, after
 
     def _analyse(self, chunk: str) -> Chunk:
         return Chunk(tuple(map(self.stem, self.words(chunk))), *self.signs(chunk))
 
-    def _words(self, chunk: str) -> Iterator[tuple[int, int, str]]:
-        """The folded words that count whatever the neighbouring chunks are, with their places."""
-        for match in self._pattern.finditer(chunk):
-            word = fold(_APOSTROPHE.sub("'", match[0]))
-            if self._english:
-                word = word.removesuffix("'s")
-                if word in STOP_WORDS and not (word == LETTER and _is_bound_letter(match)):
-                    continue
-            if word:
-                yield match.start(), match.end(), word
 
-    def signs(self, chunk: str) -> tuple[int, int, int]:
-        if not self._english:
-            return 0, 0, 0
-        before = signs = 0
-        after = _AFTER_LETTERED | _BEFORE_PUNCTUATION
-        word = chunk.lower()
-        if chunk[-1].isalnum():
-            before |= _CAPITAL_IN_SENTENCE * chunk.islower()
-            before |= (_NO_NOUN_FOLLOWS | _BEFORE_PUNCTUATION) * (word not in STOP_WORDS)
-            before |= _AFTER_LETTERED * (word.lstrip("([\"'“‘") in _LETTERED)
-        if word == LETTER:
-            signs = _AFTER_LETTERED | _NO_NOUN_FOLLOWS | _CAPITAL_IN_SENTENCE * chunk.isupper()
-        elif chunk[0] == LETTER and not chunk[1].isalnum() and not any(self._words(chunk)):
-            signs = _BEFORE_PUNCTUATION
-        after |= _CAPITAL_IN_SENTENCE * (not chunk[0].isupper())
-        after |= _NO_NOUN_FOLLOWS * (word in STOP_WORDS or chunk[0] in ".,;:?!()/")
-        return before, signs, after
+def _english_word(spelling: str) -> str:
+    """The folded word without its possessive, or nothing for a stop word."""
+    if spelling.isascii() and spelling.isalnum():
+        word = spelling.lower()
+    else:
+        word = fold(spelling.translate(_PLAIN_APOSTROPHES)).removesuffix("'s")
+    return "" if word in _UNCOUNTED else word
 
 
 def _is_letter(chunks: list[Chunk], place: int) -> bool:
     after = chunks[place + 1].signs_after if place + 1 < len(chunks) else TEXT_END
     return place > 0 and bool(chunks[place - 1].signs_before & chunks[place].signs & after)
-
-
-def _is_bound_letter(match: re.Match[str]) -> bool:
-    """Whether its own chunk shows an `a` to be a letter: `A-rich`, `apo-a`, not `once-a-day`."""
-    before, after = match.string[: match.start()], match.string[match.end() :]
-    if match[0].isupper() and after:
-        return True
-    return any(map(str.isalnum, before)) and not any(map(str.isalnum, after))
