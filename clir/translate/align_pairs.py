@@ -10,7 +10,8 @@ from clir.translate.arrays import offsets_of, pack, unpack
 from clir.translate.corpus import Corpus, Text
 from clir.translate.lexicon import WordTable
 
-LEAST_PROBABILITY = 1e-9
+LEAST_PROBABILITY = 1e-7
+NEGLIGIBLE = 1e-3  # most posteriors are, and skipping them saves a cache miss each
 
 
 class WordPairs(NamedTuple):
@@ -80,8 +81,9 @@ def _number_pairs(
 @kernel
 def add_counts(counts: np.ndarray, cells: np.ndarray, links: np.ndarray) -> None:
     for cell in range(len(cells)):
-        counts[cells[cell], SOURCE] += links[cell, SOURCE]
-        counts[cells[cell], TARGET] += links[cell, TARGET]
+        if links[cell, SOURCE] + links[cell, TARGET] > NEGLIGIBLE:
+            counts[cells[cell], SOURCE] += links[cell, SOURCE]
+            counts[cells[cell], TARGET] += links[cell, TARGET]
 
 
 @kernel
