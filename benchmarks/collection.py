@@ -22,21 +22,28 @@ def usual_size(bench: Bench) -> int:
 
 
 def documents(bench: Bench, size: int | None = None) -> Path:
-    """A JSONL file, alone in its folder, of documents of 3 to 13 random sentences each."""
+    """A JSONL file that is alone in its folder, as Pyserini wants it."""
     size = size or usual_size(bench)
     path = bench.work / f"documents-{size}" / "documents.jsonl"
     if not path.exists():
-        sentences = [
-            sentence
-            for record in read_documents([bench.data / source for source in _SOURCES])
-            for sentence in _SENTENCE_END.split(record.text)
-        ]
-        draw = random.Random(0)
-        with write_whole(path, binary=True) as file:
-            for number in track(range(size), "Writing documents"):
-                text = " ".join(draw.choices(sentences, k=draw.randint(3, 13)))
-                file.write(orjson.dumps({"id": f"d{number}", "contents": text}) + b"\n")
+        write_documents(bench, path, size)
     return path
+
+
+def write_documents(bench: Bench, path: Path, size: int, new_words: bool = False) -> None:
+    """Documents of 3 to 13 random sentences. With `new_words`, every second one coins a word."""
+    sentences = [
+        sentence
+        for record in read_documents([bench.data / source for source in _SOURCES])
+        for sentence in _SENTENCE_END.split(record.text)
+    ]
+    draw = random.Random(0)
+    with write_whole(path, binary=True) as file:
+        for number in track(range(size), "Writing documents"):
+            text = " ".join(draw.choices(sentences, k=draw.randint(3, 13)))
+            if new_words:
+                text += f" word{draw.randint(0, number // 2):x} word{number // 2:x}."
+            file.write(orjson.dumps({"id": f"d{number}", "contents": text}) + b"\n")
 
 
 def index(bench: Bench, size: int | None = None) -> Path:

@@ -14,7 +14,7 @@ def room_for(k: int) -> int:
 
 
 @kernel
-def kth_score(hits: np.ndarray, size: int, k: int) -> float:
+def kth_score(hits: np.ndarray, size: int, k: int) -> np.float32:
     """A score that k of the hits reach, or 0 while there are fewer."""
     return np.int32(hits[k - 1] >> 32 if size >= k else 0).view(np.float32)
 

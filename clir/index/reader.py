@@ -11,6 +11,7 @@ from clir.artefact import Artefact, open_artefact
 from clir.errors import InputError
 from clir.files import StrPath
 from clir.index import scoring
+from clir.index.accumulate import Workspace
 from clir.index.best import HIT, room_for
 from clir.index.clauses import allowed_rows
 from clir.index.forward import Forward
@@ -27,7 +28,7 @@ _MOST_K1 = 1e6
 
 class _PerThread(threading.local):
     def __init__(self) -> None:
-        self.work = scoring.Workspace.new()
+        self.work = Workspace.new()
 
 
 class Index:

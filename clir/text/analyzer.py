@@ -19,8 +19,8 @@ STOP_WORDS = frozenset(
 LETTER = "a"
 # Nouns whose kinds are named by letters.
 _LETTERED = frozenset(
-    """vitamin vitamins provitamin hepatitis influenza hemophilia haemophilia immunoglobulin coenzyme
-    type subtype group serogroup class grade stage phase""".split()  # noqa: SIM905
+    """vitamin vitamins provitamin hepatitis influenza hemophilia haemophilia immunoglobulin
+    coenzyme type subtype group serogroup class grade stage phase""".split()  # noqa: SIM905
 )
 
 # Signs that a lone `a` is a letter. One holds if the chunk before, the `a` and the chunk after
