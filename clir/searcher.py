@@ -2,8 +2,7 @@
 
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import dataclass
 from os import PathLike
 from typing import Any, NamedTuple
 
@@ -14,59 +13,18 @@ from clir.index.reader import Index
 from clir.progress import track
 from clir.query import Query
 from clir.rerank.evidence import Evidence
-from clir.rerank.reranker import Prediction, Reranker
+from clir.rerank.reranker import Reranker
 from clir.retrieval import Retriever
 from clir.strategies import STRATEGIES
-from clir.strategies.default import PARTS, default
-from clir.strategies.simple import merge, structured
-from clir.strategies.words import surface_words
+from clir.strategies.default import PARTS
+from clir.strategies.rewrite import Rewrite
 from clir.threads import thread_map
-from clir.translation import Hypothesis, Translator
+from clir.translation import Translator
 
 
 class Hit(NamedTuple):
     id: str
     score: float
-
-
-class Candidate(NamedTuple):
-    """A hypothesis, with its predicted P@10 and features if there is a reranker."""
-
-    hypothesis: Hypothesis
-    predicted: float | None
-    features: dict[str, float]
-
-
-@dataclass(frozen=True)
-class Rewrite:
-    """What a text became: the query, and the translation to show for it."""
-
-    query: Query
-    translation: str
-    evidence: Evidence = field(repr=False, compare=False)
-    prediction: Prediction | None = field(repr=False, compare=False)
-
-    @property
-    def untranslated(self) -> tuple[str, ...]:
-        """Source words that nothing translates, and that the translation therefore copies."""
-        shown = self.translation.split()
-        return tuple(word for word in self.evidence.translation.untranslated if word in shown)
-
-    @cached_property
-    def candidates(self) -> list[Candidate]:
-        """All hypotheses, in the translator's order."""
-        hypotheses = self.evidence.hypotheses
-        if self.prediction is None:
-            return [Candidate(hypothesis, None, hypothesis.features) for hypothesis in hypotheses]
-        features = self.prediction.features
-        rows = zip(*(column.tolist() for column in features.values()), strict=True)
-        named = (dict(zip(features, row, strict=True)) for row in rows)
-        return list(map(Candidate, hypotheses, self.prediction.precision.tolist(), named))
-
-    @cached_property
-    def words(self) -> dict[str, str]:
-        """For each term of the query, a word that the analyzer turns into it."""
-        return surface_words(self.query, self.translation, self.evidence)
 
 
 class Result(NamedTuple):
@@ -130,10 +88,10 @@ class Searcher:
             reranker = Reranker.open(reranker)
         opened = None
         if translator is not None:
-            from clir.translate.open import open_translator
+            from clir.translate.open import QUERY, open_translator
 
             words = getattr(retriever, "words", None)
-            opened = open_translator(translator, sources=sources, collection=words)
+            opened = open_translator(translator, weights=QUERY, sources=sources, collection=words)
         return cls(retriever, opened, reranker, strategy, feedback, nbest)
 
     @property
@@ -149,11 +107,11 @@ class Searcher:
 
     def rewrite(self, text: str, translation: str | None = None) -> Rewrite:
         """The query for a text. A given `translation` is searched for in place of our own."""
-        return self._rewrite(self._translate(text, self.nbest), translation)
+        return self._rewrite(self._translate(text), translation)
 
     def search(self, text: str, k: int = 10, translation: str | None = None) -> Result:
         start = time.perf_counter()
-        evidence = self._translate(text, self.nbest)
+        evidence = self._translate(text)
         translated = time.perf_counter()
         rewrite = self._rewrite(evidence, translation)
         rewritten = time.perf_counter()
@@ -179,32 +137,15 @@ class Searcher:
         results = track(thread_map(search, topics), "Searching topics", len(topics))
         return dict(zip(topics, results, strict=True))
 
-    def _translate(self, text: str, n: int) -> Evidence:
+    def _translate(self, text: str) -> Evidence:
         limits.check_query(text)
-        return Evidence(text, self.retriever, self.translator, n)
+        return Evidence(text, self.retriever, self.translator, self.nbest)
 
     def _rewrite(self, evidence: Evidence, translation: str | None) -> Rewrite:
-        prediction = self.reranker.predict(evidence) if self.reranker else None
         if translation is not None:
             limits.check_query(translation)
-            forced = Evidence(translation, self.retriever)
-            return Rewrite(self._query(forced, None, 0), translation, evidence, prediction)
-        shown = prediction.best if prediction and self.strategy != "first-best" else 0
-        query = self._query(evidence, prediction, shown)
-        return Rewrite(query, evidence.hypotheses[shown].text, evidence, prediction)
-
-    def _query(self, evidence: Evidence, prediction: Prediction | None, shown: int) -> Query:
-        """Whatever the strategy, operators filter by the translation that the user is shown."""
-        chosen = evidence.queries[shown]
-        match self._strategy:
-            case "merge":
-                return replace(merge(evidence, prediction), clauses=chosen.clauses)
-            case "structured":
-                return replace(structured(evidence), clauses=chosen.clauses)
-            case "default":
-                without = self.without if self.feedback else self.without | {"feedback"}
-                return default(evidence, self.reranker, chosen.clauses, without)
-        return chosen
+        without = self.without if self.feedback else self.without | {"feedback"}
+        return Rewrite(evidence, self.reranker, self._strategy, without, translation)
 
     def _retrieve(self, query: Query, k: int) -> dict[str, float]:
         if k < 1:

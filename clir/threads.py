@@ -24,12 +24,15 @@ def thread_count() -> int:
     return os.cpu_count() or 1
 
 
-def thread_map(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-    """Like `map`, on all cores. It reads only a few items ahead, so memory stays bounded."""
+def thread_map(
+    function: Callable[[T], R], items: Iterable[T], most: int | None = None
+) -> Iterator[R]:
+    """Like `map`, on all cores or `most`. It reads few items ahead, so memory stays bounded."""
     threads = thread_count()
     if threads == 1:
         yield from map(function, items)
         return
+    threads = min(threads, most or threads)
     pending: deque[Future[R]] = deque()
     with ThreadPoolExecutor(threads) as pool:
         for item in items:

@@ -105,7 +105,7 @@ def judged_topics(
     recipe: RerankerRecipe, retriever: Retriever, translators: dict[str, Any], path: StrPath
 ) -> Iterator[JudgedTopic]:
     """Every judged topic in every language, translated."""
-    from clir.translate.open import open_translator
+    from clir.translate.open import QUERY, open_translator
 
     for topics in recipe.topics:
         qrels = topics.judgments()
@@ -115,7 +115,7 @@ def judged_topics(
                 words = getattr(retriever, "words", None)
                 sources = list(texts.values())
                 translator = open_translator(
-                    translators[language], sources=sources, collection=words
+                    translators[language], weights=QUERY, sources=sources, collection=words
                 )
             elif language != retriever.analyzer.language:
                 raise InputError(f"translators: none is given for the topics in '{language}'", path)

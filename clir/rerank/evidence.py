@@ -1,11 +1,11 @@
 """What is known of one topic. Each fact is worked out when first needed, and once."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
 
+from clir.lazy import lazy
 from clir.query import Group, Query
 from clir.rerank.groups import group_alternatives
 from clir.rerank.pool import DocumentPool, pool_rankings
@@ -45,28 +45,28 @@ class Evidence:
             self._memo[derive] = derive(self)
         return self._memo[derive]
 
-    @cached_property
+    @lazy
     def queries(self) -> list[Query]:
         analyzer = self.retriever.analyzer
         return [parse_query(h.text, analyzer, boolean=self.boolean) for h in self.hypotheses]
 
-    @cached_property
+    @lazy
     def scores(self) -> np.ndarray:
         """Model scores, less the best."""
         scores = np.array([hypothesis.score for hypothesis in self.hypotheses])
         return scores - scores.max()
 
-    @cached_property
+    @lazy
     def posterior(self) -> np.ndarray:
         odds = np.exp(SHARPNESS * self.scores)
         return odds / odds.sum()
 
-    @cached_property
+    @lazy
     def terms(self) -> list[str]:
         """The distinct terms of all hypotheses."""
         return list(dict.fromkeys([term for query in self.queries for term in query.terms]))
 
-    @cached_property
+    @lazy
     def counts(self) -> np.ndarray:
         """Hypotheses by terms."""
         columns = {term: column for column, term in enumerate(self.terms)}
@@ -76,24 +76,24 @@ class Evidence:
                 counts[row, columns[term]] = count
         return counts
 
-    @cached_property
+    @lazy
     def lengths(self) -> np.ndarray:
         """Terms in each hypothesis, and at least 1, to divide by."""
         return np.maximum(self.counts.sum(axis=1), 1)
 
-    @cached_property
+    @lazy
     def statistics(self) -> TermStatistics:
         return term_statistics(self.retriever, self.retriever.term_numbers(self.terms))
 
-    @cached_property
+    @lazy
     def rankings(self) -> list[Ranking]:
         return self.retriever.search(self.queries, DEPTH)
 
-    @cached_property
+    @lazy
     def pool(self) -> DocumentPool:
         return pool_rankings(self.rankings)
 
-    @cached_property
+    @lazy
     def source_words(self) -> Sequence[SourceWord]:
         """Alternatives for the words that are searched for, if the translator has a lexicon."""
         if not hasattr(self.translator, "alternatives"):
@@ -103,6 +103,6 @@ class Evidence:
         words = translator.alternatives(self.translation.source)
         return [word for word in words if not negated[word.position]]
 
-    @cached_property
+    @lazy
     def groups(self) -> list[Group]:
         return group_alternatives(self.source_words, self.retriever)

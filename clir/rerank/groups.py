@@ -6,7 +6,7 @@ from clir.query import Group
 from clir.retrieval import Retriever
 from clir.translation import SourceWord
 
-LEAST_SHARE = 0.02
+LEAST_SHARE = 0.04
 LEAST_WEIGHT = 0.02
 
 

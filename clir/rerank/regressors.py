@@ -54,9 +54,8 @@ def fit_linear(features: Sequence[str], samples: np.ndarray, targets: np.ndarray
 def fit_trees(
     features: Sequence[str],
     samples: np.ndarray,
-    targets: np.ndarray | None,
+    targets: np.ndarray,
     parameters: Mapping[str, Any],
-    group_sizes: Sequence[int] | None = None,
 ) -> Regressor:
     """LightGBM, with the same trees whatever the number of cores."""
     import lightgbm
@@ -64,7 +63,7 @@ def fit_trees(
     fixed = {"verbosity": -1, "num_threads": 1, "deterministic": True, "force_col_wise": True}
     # Without this, LightGBM fails when a small sample leaves no feature to split on.
     fixed |= {"feature_pre_filter": False, "use_missing": False}
-    data = lightgbm.Dataset(samples, targets, group=group_sizes)  # type: ignore[arg-type]
+    data = lightgbm.Dataset(samples, targets)
     return from_lightgbm(features, lightgbm.train({**fixed, **parameters}, data).dump_model())
 
 

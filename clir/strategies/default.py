@@ -12,7 +12,7 @@ from clir.strategies.first_pass import first_pass
 # What `without` can name.
 PARTS = frozenset({"structured", "merge", "synonyms", "encyclopedia", "term-models", "feedback"})
 # A query keeps this many terms, and two for each term of the text.
-SPARE_TERMS = 16
+SPARE_TERMS = 10
 
 
 def default(

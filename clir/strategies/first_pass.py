@@ -13,10 +13,10 @@ from clir.strategies.candidates import Candidates, group_shares, with_groups
 from clir.strategies.relevance import relevance_model
 
 # Weights without training, chosen on the NFCorpus train and dev topics.
-GROUPS = 0.6  # the rest goes to the merged hypotheses
+GROUPS = 0.5  # the rest goes to the merged hypotheses
 ALTERNATIVES = 0.02
-SYNONYMS = 0.05
-ARTICLE_TERMS = 0.1
+SYNONYMS = 0.1
+ARTICLE_TERMS = 0.2
 BURSTINESS_POWER = 0.6
 
 ARTICLES = 3

@@ -37,7 +37,9 @@ def test_nothing_to_search_for_gives_no_hits(german, strategy, query):
 @pytest.mark.parametrize("part", sorted(PARTS - {"term-models"}))
 def test_each_part_of_the_default_strategy_takes_effect(german, part):
     text = "Schmerzen in der Brust und hoher Blutdruck"
-    assert replace(german, without=frozenset({part})).rewrite(text) != german.rewrite(text)
+    assert (
+        replace(german, without=frozenset({part})).rewrite(text).query != german.rewrite(text).query
+    )
 
 
 def test_feedback_finds_documents_without_the_querys_words(index_of):
@@ -95,10 +97,10 @@ def test_mismatches_are_refused(german, index_of, demo, tmp_path):
         replace(german, strategy="rerank", reranker=None)
     with pytest.raises(ClirError, match="the limit is"):
         german.search("Blut " * 3000)
-    (tmp_path / "nbest").write_text("0 ||| blood ||| Other0= -1 ||| -1\n")
+    (tmp_path / "nbest").write_text("0 ||| blood ||| X0= -1 ||| -1\n0 ||| gore ||| X0= -2 ||| -2\n")
     other = Searcher.open(demo.index, tmp_path / "nbest", demo.reranker, sources=["Blut"])
     with pytest.raises(ClirError, match="needs the feature 'smt:"):
-        other.search("Blut")
+        replace(other, strategy="rerank").search("Blut")
 
 
 def test_a_group_without_its_resource_is_left_out(demo, tmp_path):

@@ -1,0 +1,90 @@
+"""What a text became: a query by one of the strategies, and the translation to show for it."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from clir.lazy import lazy
+from clir.query import Query
+from clir.rerank.evidence import Evidence
+from clir.rerank.reranker import Prediction, Reranker
+from clir.strategies.default import default
+from clir.strategies.simple import merge, structured
+from clir.strategies.words import surface_words
+from clir.translation import Hypothesis
+
+
+class Candidate(NamedTuple):
+    """A hypothesis, with its predicted P@10 and features if there is a reranker."""
+
+    hypothesis: Hypothesis
+    predicted: float | None
+    features: dict[str, float]
+
+
+class Rewrite:
+    """`query` is made at once. The rest is worked out only if it is asked for."""
+
+    def __init__(
+        self,
+        evidence: Evidence,
+        reranker: Reranker | None,
+        strategy: str,
+        without: frozenset[str],
+        forced: str | None,
+    ) -> None:
+        self.evidence = evidence
+        self._reranker, self._strategy, self._forced = reranker, strategy, forced
+        self.query = self._query(without)
+
+    def __repr__(self) -> str:
+        return f"Rewrite(translation={self.translation!r}, query={self.query!r})"
+
+    @property
+    def translation(self) -> str:
+        """The forced translation, or the reranker's choice, or the first hypothesis."""
+        return self.evidence.hypotheses[self._chosen].text if self._forced is None else self._forced
+
+    @property
+    def untranslated(self) -> tuple[str, ...]:
+        """Source words that nothing translates, and that the translation therefore copies."""
+        shown = self.translation.split()
+        return tuple(word for word in self.evidence.translation.untranslated if word in shown)
+
+    @lazy
+    def candidates(self) -> list[Candidate]:
+        """All hypotheses, in the translator's order."""
+        hypotheses = self.evidence.hypotheses
+        if self.prediction is None:
+            return [Candidate(hypothesis, None, hypothesis.features) for hypothesis in hypotheses]
+        features = self.prediction.features
+        rows = zip(*(column.tolist() for column in features.values()), strict=True)
+        named = (dict(zip(features, row, strict=True)) for row in rows)
+        return list(map(Candidate, hypotheses, self.prediction.precision.tolist(), named))
+
+    @lazy
+    def words(self) -> dict[str, str]:
+        """For each term of the query, a word that the analyzer turns into it."""
+        return surface_words(self.query, self.translation, self.evidence)
+
+    @lazy
+    def prediction(self) -> Prediction | None:
+        return self._reranker.predict(self.evidence) if self._reranker else None
+
+    @property
+    def _chosen(self) -> int:
+        if self._strategy == "first-best" or len(self.evidence.hypotheses) == 1:
+            return 0
+        return self.prediction.best if self.prediction else 0
+
+    def _query(self, without: frozenset[str]) -> Query:
+        ours = self._forced is None
+        evidence = self.evidence if ours else Evidence(self.translation, self.evidence.retriever)
+        if self._strategy in ("first-best", "rerank"):
+            return evidence.queries[self._chosen if ours else 0]
+        # Operators filter by the translation that the user is shown, whatever else is scored.
+        clauses = evidence.queries[self._chosen if ours else 0].clauses if evidence.boolean else ()
+        if self._strategy == "default":
+            return default(evidence, self._reranker, clauses, without)
+        if self._strategy == "merge":
+            return replace(merge(evidence, self.prediction if ours else None), clauses=clauses)
+        return replace(structured(evidence), clauses=clauses)
