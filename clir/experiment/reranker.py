@@ -52,6 +52,7 @@ class RerankerRecipe(Section):
     nbest: int = Field(20, ge=1, le=NBEST)
     term_models: bool = True
     cross_validate: bool = False
+    ablate_groups: bool = False
     # What this pattern matches in a topic id names the need that the topic is a variant of.
     need: re.Pattern[str] = re.compile(".*")
 
@@ -94,6 +95,7 @@ def ensure_reranker(path: StrPath) -> Path:
             recipe.model,
             term_models=recipe.term_models,
             validate=recipe.cross_validate,
+            ablate=recipe.ablate_groups,
         )
         reranker.save(writer)
         writer.facts |= report

@@ -1,10 +1,9 @@
-"""Fitting the models that rank hypotheses, and comparing them by cross-validation."""
+"""Fitting the models that rank hypotheses."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from xxhash import xxh3_64_intdigest
 
 from clir.errors import InputError
 from clir.rerank.evidence import DEPTH, Evidence
@@ -12,7 +11,6 @@ from clir.rerank.regressors import Columns, Regressor, fit_linear, fit_trees
 from clir.rerank.reranker import centre
 from clir.retrieval import Ranking, Retriever
 
-FOLDS = 5
 TREES = {
     "num_iterations": 150,
     "learning_rate": 0.04,
@@ -77,24 +75,6 @@ def fit_topic_level(examples: Sequence[Example]) -> Regressor:
     targets = np.array([example.precision.mean() for example in examples])
     settings = {"num_iterations": 80, "num_leaves": 6, "min_data_in_leaf": _leaf(targets)}
     return fit_trees(names, samples, targets, TREES | settings)
-
-
-def fold(need: str) -> int:
-    return xxh3_64_intdigest(need.encode()) % FOLDS
-
-
-def cross_validate(examples: Sequence[Example], method: Method) -> np.ndarray:
-    """For each example, the P@10 of the choice of a model that never saw its need."""
-    chosen = np.array([example.precision[0] for example in examples])
-    folds = [fold(example.need) for example in examples]
-    for held_out in set(folds) if len(set(folds)) > 1 else ():
-        model = method.fit([e for e, f in zip(examples, folds, strict=True) if f != held_out])
-        for place, example in enumerate(examples):
-            if folds[place] == held_out:
-                samples = model.samples(example.features)
-                scores = model.predict(centre(samples) if method.centred else samples)
-                chosen[place] = example.precision[scores.argmax()]
-    return chosen
 
 
 def _shared_features(examples: Sequence[Example]) -> list[str]:

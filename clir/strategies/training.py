@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from clir.progress import log, stage, track
+from clir.progress import stage, track
 from clir.rerank.features import Resources, hypothesis_features
 from clir.rerank.regressors import Regressor
 from clir.rerank.reranker import Reranker
@@ -13,10 +13,10 @@ from clir.rerank.training import (
     METHODS,
     Example,
     JudgedTopic,
-    cross_validate,
     fit_topic_level,
     precisions,
 )
+from clir.rerank.validation import by_language, compare_groups, compare_models
 from clir.strategies.candidates import Candidates
 from clir.strategies.default import first_query, query_length
 from clir.strategies.feedback import feedback_pass
@@ -32,6 +32,7 @@ def train_reranker(
     *,
     term_models: bool = True,
     validate: bool = False,
+    ablate: bool = False,
 ) -> tuple[Reranker, dict[str, Any]]:
     """The reranker, and facts about its training."""
     examples = [_example(topic, groups, resources) for topic in track(topics, "Features")]
@@ -46,9 +47,11 @@ def train_reranker(
         with stage("Learning the worth of terms"):
             models |= _term_models(topics, resources)
     report: dict[str, Any] = {"topics": len(topics)}
-    if validate and translated:
+    if (validate or ablate) and translated:
         with stage("Cross-validating by topic"):
-            report["cross_validation"] = _compare(translated)
+            rows = compare_models(translated) if validate else {}
+            rows |= compare_groups(translated, method, groups) if ablate else {}
+            report["cross_validation"] = by_language(translated, rows)
     language = topics[0].evidence.retriever.analyzer.language
     return Reranker(language, tuple(groups), method.centred, models, resources), report
 
@@ -84,23 +87,3 @@ def _example(topic: JudgedTopic, groups: Sequence[str], resources: Resources) ->
 def _general(example: Example, topic: JudgedTopic) -> dict[str, np.ndarray]:
     own = {f"smt:{name}" for name in topic.evidence.hypotheses[0].feature_names}
     return {name: column for name, column in example.features.items() if name not in own}
-
-
-def _compare(examples: Sequence[Example]) -> dict[str, dict[str, float]]:
-    """Mean P@10 by language of each model, trained on all languages and on each alone."""
-    languages = np.array([example.language for example in examples])
-    rows = {"first-best": np.array([example.precision[0] for example in examples])}
-    for name, method in METHODS.items():
-        rows[f"{name}, joint"] = cross_validate(examples, method)
-        apart = rows[f"{name}, per language"] = np.zeros(len(examples))
-        for language in set(languages):
-            own = [example for example in examples if example.language == language]
-            apart[languages == language] = cross_validate(own, method)
-    rows["oracle"] = np.array([example.precision.max() for example in examples])
-    table = {
-        name: {code: round(values[languages == code].mean(), 4) for code in sorted(set(languages))}
-        for name, values in rows.items()
-    }
-    for name, means in table.items():
-        log.info("  P@10 %-24s %s", name, "  ".join(f"{c} {m:.4f}" for c, m in means.items()))
-    return table

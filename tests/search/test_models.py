@@ -7,7 +7,8 @@ from clir.formats.thesaurus import Term
 from clir.rerank.pool import document_lengths, term_frequencies
 from clir.rerank.regressors import from_lightgbm
 from clir.rerank.thesaurus import Thesaurus
-from clir.rerank.training import METHODS, Example, Method, cross_validate, fit_thesis
+from clir.rerank.training import METHODS, Example, Method, fit_thesis
+from clir.rerank.validation import cross_validate
 from clir.retrieval import TermVectors
 from clir.strategies.candidates import Candidates
 from clir.strategies.worth import POOL, Lesson, fit_worth

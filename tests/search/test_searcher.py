@@ -109,6 +109,7 @@ def test_a_group_without_its_resource_is_left_out(demo, tmp_path):
         index = '{demo.index}'
         translators.de = '{demo.translator("de")}'
         cross_validate = true
+        ablate_groups = true
         [[topics]]
         qrels = '{demo.folder}/qrels/sample.train.txt'
         files.de = '{demo.folder}/topics/sample.train.de.tsv'"""
@@ -117,7 +118,9 @@ def test_a_group_without_its_resource_is_left_out(demo, tmp_path):
     facts, written = json.loads(manifest.read_text())["facts"], manifest.stat().st_mtime_ns
     assert facts["left_out"].keys() == {"encyclopedia", "thesaurus"}
     assert facts["groups"] == ["smt", "idf", "feedback", "pool", "rsv"]
-    assert {"lightgbm, joint", "linear, per language"} <= facts["cross_validation"].keys()
+    assert {"lightgbm, joint", "linear, per language", "without rsv"} <= facts[
+        "cross_validation"
+    ].keys()
     ensure_reranker(tmp_path / "bare.toml")
     assert manifest.stat().st_mtime_ns == written
 
