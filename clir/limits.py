@@ -7,6 +7,7 @@ NBEST = 1_000
 LINE_BYTES = 64 * 2**20
 DOCUMENT_BYTES = 32 * 2**20
 ARCHIVE_EXPANSION = 500  # unpacked bytes for each packed byte
+ALWAYS_UNPACKED = 16 * 2**20  # bytes that any file may expand to
 NESTING = 1_024  # levels of HTML; the JSON parser has the same limit, and the XML parser 256
 GRADE = 10_000
 

@@ -25,7 +25,7 @@ _TREC_ONLY = {
     "gm_map", "gm_bpref", "11pt_avg", "utility", "binG", "G", "ndcg_rel", "Rndcg",
     "num_nonrel_judged_ret",
 }  # fmt: skip
-_TREC_ONLY_SERIES = {
+_TREC_ONLY_SERIES: dict[str, list[Any]] = {
     "relative_P": [5, 10, 15, 20, 30, 100, 200, 500, 1000],
     "Rprec_mult": [f"{step / 5:.2f}" for step in range(1, 11)],
 }
@@ -33,7 +33,7 @@ _TREC_ONLY_SERIES = {
 
 def parse_measures(names: Iterable[str]) -> dict[str, Measure]:
     """Each measure under the name to report. One name may stand for several, as `P.5,10` does."""
-    measures = {}
+    measures: dict[str, Measure] = {}
     for name in names:
         try:
             measures |= _parse(name.strip())
@@ -46,7 +46,7 @@ def parse_measures(names: Iterable[str]) -> dict[str, Measure]:
 
 
 def _parse(name: str) -> dict[str, Measure]:
-    if name in pytrec_eval.supported_nicknames and name in ("official", "all_trec", "set"):
+    if name in ("official", "all_trec", "set"):
         members = sorted(pytrec_eval.supported_nicknames[name] - {"runid", "relstring"})
         return {key: measure for member in members for key, measure in _parse(member).items()}
     if name in _TREC_ONLY_SERIES:

@@ -32,7 +32,7 @@ def evaluate(
         raise InputError(f"the relevance threshold must be 1 or more, not {threshold}")
     parsed = parse_measures([measures] if isinstance(measures, str) else measures)
     answered = {topic: scores for topic in qrels if (scores := run.get(topic)) and qrels[topic]}
-    results = {}
+    results: dict[str, dict[str, float]] = {}
     # Measures that need the same view of the judgments are computed in one pass.
     groups: dict[tuple[int | None, str], dict[str, Measure]] = {}
     for name, measure in parsed.items():
@@ -92,7 +92,7 @@ def _binary(qrels: Judgments, level: int) -> Judgments:
 
 
 def _unanswered(measure: Measure, grades: Mapping[str, int]) -> float:
-    name = getattr(measure, "NAME", measure)
+    name = str(getattr(measure, "NAME", measure))
     if name == "NumRel":
         return float(sum(grade > 0 for grade in grades.values()))
     return 1.0 if name == "NumQ" else math.log(GEOMETRIC_FLOOR) if name[:3] == "gm_" else 0.0

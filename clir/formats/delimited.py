@@ -43,13 +43,16 @@ def split_line(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in next(reader)]
 
 
-def choose_separator(lines: list[str], *, keyed: bool) -> str:
-    """The separator of a table with no header. In a `keyed` table the first cell is an id."""
+def choose_separator(lines: list[str], *, keyed: bool, least: int = 2) -> str:
+    """The separator of a table with no header and at `least` so many columns.
+
+    In a `keyed` table the first cell is an id.
+    """
     if 2 * sum(TAB in line for line in lines) >= len(lines):
         return TAB
 
     def fit(separator: str) -> float:
-        rows = [row for line in lines if len(row := split_line(line, separator)) > 1]
+        rows = [row for line in lines if len(row := split_line(line, separator)) >= least]
         if keyed:
             ids = [row[0] for row in rows if len(row[0].split()) == 1]
             clean = [id for id in ids if not set(id) & set(CSV_SEPARATORS)]

@@ -10,7 +10,16 @@ from clir.formats.beir import QRELS_NAME, TOPICS_NAME
 from clir.formats.delimited import CSV_SEPARATORS, TAB, split_line
 from clir.formats.json_values import is_json
 from clir.formats.lines import Text, open_text
-from clir.formats.records import Record, checked, is_document_header, json_records, sheet_records
+from clir.formats.records import (
+    IDS,
+    TEXTS,
+    TITLES,
+    Record,
+    checked,
+    is_document_header,
+    json_records,
+    sheet_records,
+)
 from clir.formats.sheet import Sheet, field_key
 from clir.formats.sources import OFFICE_SUFFIXES, Source, archive_kind, bundles, listed
 from clir.formats.xml import first_tag
@@ -101,11 +110,12 @@ def _records(text: Text, seen: set[str], alone: bool) -> Iterator[Record]:
 
 def _looks_like_sheet(text: Text) -> bool:
     lines = [line for line in re.split(r"[\r\n]+", text.head)[:50] if line.strip()]
-    keyed = sum(bool(re.match(r" *\S+ *\t", line)) for line in lines)
+    keyed = sum(bool(re.match(r" *\S*[^\s:] *\t", line)) for line in lines)
     if 2 * keyed > len(lines):
         return True
     headers = (split_line(line[:2000], s) for line in lines[:5] for s in TAB + CSV_SEPARATORS)
-    return any(is_document_header([field_key(cell) for cell in cells]) for cells in headers)
+    names = ({field_key(cell) for cell in cells} for cells in headers)
+    return any(keys & {*IDS} and keys & {*TITLES, *TEXTS} for keys in names)
 
 
 def _is_asset(text: Text) -> bool:

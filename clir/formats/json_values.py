@@ -6,6 +6,7 @@ from typing import Any
 
 import orjson
 
+from clir import limits
 from clir.errors import InputError
 from clir.formats.lines import Text, shown
 
@@ -16,7 +17,7 @@ def is_json(text: Text) -> bool:
     return bool(_START.match(text.head)) or text.source.suffix in (".jsonl", ".ndjson")
 
 
-def json_objects(text: Text) -> Iterator[tuple[int, dict[str, Any]]]:
+def json_objects(text: Text, *, documents: bool = False) -> Iterator[tuple[int, dict[str, Any]]]:
     """The objects of a JSON lines file or of one array, each with its line or place."""
     if re.match(r"\[|\{[ \t]*[\r\n]", text.head):
         whole = json_value(text)
@@ -27,6 +28,8 @@ def json_objects(text: Text) -> Iterator[tuple[int, dict[str, Any]]]:
         return
     loads = orjson.loads
     for first, lines in text.byte_batches():
+        if documents:  # only a batch's first line can be long, and parsing takes 12 times its size
+            limits.check_document(len(lines[0]), text.name, first)
         for number, line in enumerate(lines, first):
             try:
                 value = loads(line)

@@ -14,7 +14,7 @@ from clir.formats.languages import KNOWN, language_code
 from clir.formats.lines import Text, open_text, shown
 from clir.formats.segments import tmx_rows
 from clir.formats.sheet import Sheet, find_column
-from clir.formats.sources import Source, bundles, file_source, listed
+from clir.formats.sources import NOTICE, Source, bundles, file_source, listed
 from clir.formats.xml import first_tag
 from clir.progress import log
 
@@ -27,25 +27,40 @@ _OPUS_EXTRAS = (".ids", ".scores")
 
 
 def read_parallel(
-    paths: StrPath | Iterable[StrPath], source: str, target: str, encoding: str = "utf-8"
+    paths: StrPath | Iterable[StrPath],
+    source: str,
+    target: str,
+    encoding: str = "utf-8",
+    *,
+    reverse: bool = False,
 ) -> Iterator[tuple[str, str]]:
-    """Sentence pairs. Those with an empty side are dropped, and their number is logged."""
-    for name, rows in _corpora(listed(paths), source, target, encoding, references=False):
-        dropped = 0
+    """Sentence pairs. Those with an empty side are dropped, and their number is logged.
+
+    With `reverse`, tables without a header have the target in their first column.
+    """
+    for name, rows in _corpora(listed(paths), source, target, encoding, reverse, references=False):
+        dropped, row = 0, None
         for row in rows:
             if (left := row[0].strip()) and (right := row[1].strip()):
                 yield left, right
             else:
                 dropped += 1
         _report(name, dropped, "an empty side")
+        if row is None:
+            log.warning("%s: holds no sentence pairs", name)
 
 
 def read_references(
-    path: StrPath | Iterable[StrPath], source: str, target: str, encoding: str = "utf-8"
+    path: StrPath | Iterable[StrPath],
+    source: str,
+    target: str,
+    encoding: str = "utf-8",
+    *,
+    reverse: bool = False,
 ) -> list[tuple[str, list[str]]]:
     """A tuning or test set. Further columns, target files or `sysid`s are further references."""
     paths, found = listed(path), []
-    for name, rows in _corpora(paths, source, target, encoding, references=True):
+    for name, rows in _corpora(paths, source, target, encoding, reverse, references=True):
         items = [(row[0].strip(), [*filter(None, map(str.strip, row[1:]))]) for row in rows]
         whole = [item for item in items if all(item)]
         _report(name, len(items) - len(whole), "an empty side")
@@ -61,7 +76,7 @@ def _report(name: str, dropped: int, reason: str) -> None:
 
 
 def _corpora(
-    paths: list[StrPath], source: str, target: str, encoding: str, references: bool
+    paths: list[StrPath], source: str, target: str, encoding: str, reverse: bool, references: bool
 ) -> Iterator[Corpus]:
     source, target = language_code(source), language_code(target)
     for files in _groups(paths, source, target):
@@ -72,8 +87,8 @@ def _corpora(
             tag = first_tag(text)
             if tag == "tmx":
                 yield text.name, tmx_rows(text, source, target)
-            elif not (text.source.inner and tag == "cesalign"):
-                yield text.name, _sheet_rows(text, source, target, references)
+            elif tag != "cesalign":
+                yield text.name, _sheet_rows(text, source, target, reverse, references)
 
 
 def _groups(paths: list[StrPath], source: str, target: str) -> Iterator[list[Source]]:
@@ -81,15 +96,18 @@ def _groups(paths: list[StrPath], source: str, target: str) -> Iterator[list[Sou
     named: list[Source] = []
     for path in paths:
         for bundle in bundles(path):
-            if bundle and not bundle[0].inner:
-                if not side_of(bundle[0], source, target):
-                    yield bundle
-                else:
-                    named += bundle  # its partner may be a later path
-            else:
-                data = [f for f in bundle if not f.is_notice and f.suffix not in _OPUS_EXTRAS]
+            data = [file for file in bundle if not _is_extra(file)]
+            if not bundle or bundle[0].inner:
                 yield from _matched(data, source, target)
+            elif data and side_of(data[0], source, target):
+                named += data  # its partner may be a later path
+            elif data or len(paths) == 1:
+                yield bundle
     yield from _matched(_with_partners(named, source, target), source, target)
+
+
+def _is_extra(file: Source) -> bool:
+    return bool(NOTICE.fullmatch(file.plain_name.name)) or file.suffix in _OPUS_EXTRAS
 
 
 def _with_partners(files: list[Source], source: str, target: str) -> list[Source]:
@@ -120,7 +138,9 @@ def _matched(files: list[Source], source: str, target: str) -> Iterator[list[Sou
             yield from ([file] for file in members)
 
 
-def _sheet_rows(text: Text, source: str, target: str, references: bool) -> Iterator[list[str]]:
+def _sheet_rows(
+    text: Text, source: str, target: str, reverse: bool, references: bool
+) -> Iterator[list[str]]:
     def columns(keys: list[str]) -> list[int]:
         names = [KNOWN.get(name, name) for name in (re.sub(r"\d$", "", key) for key in keys)]
         left = find_column(names, (source, *_SOURCES))
@@ -130,7 +150,11 @@ def _sheet_rows(text: Text, source: str, target: str, references: bool) -> Itera
     sheet = Sheet(text, lambda keys: bool(columns(keys)), keyed=False)
     usual = Counter(len(row) for row in sheet.sample).most_common(1)
     width = len(sheet.header or ()) or (usual[0][0] if usual else 2)
-    picked = columns(sheet.header) if sheet.header else _headerless_columns(sheet, source, target)
+    picked = (
+        columns(sheet.header)
+        if sheet.header
+        else _headerless_columns(sheet, source, target, reverse)
+    )
     overlong = 0
     for line, cells in sheet.rows():
         if len(cells) != width or width == 1:
@@ -145,11 +169,13 @@ def _sheet_rows(text: Text, source: str, target: str, references: bool) -> Itera
     _report(text.name, overlong, f"a stray {separator}")
 
 
-def _headerless_columns(sheet: Sheet, source: str, target: str) -> list[int]:
+def _headerless_columns(sheet: Sheet, source: str, target: str, reverse: bool) -> list[int]:
     """Which columns to take, if not simply all from the first."""
     rows = sheet.sample
     numbered = rows and all(len(r) > 2 and re.fullmatch(r"[-\d.]+", r[0]) and r[2] for r in rows)
     first = 1 if numbered else 0
+    if reverse:
+        return [first + 1, first]
     name = sheet.text.source.plain_name.name.lower()
     pairs = LANGUAGE_PAIR.findall(name)
     if source != target and any(tuple(map(language_code, p)) == (target, source) for p in pairs):

@@ -40,8 +40,6 @@ def _trec_rows(sheet: Sheet, rows: Rows) -> Scored:
     short = all(len(row) == 3 for row in sample) and any(r[1] not in ("0", "Q0") for r in sample)
     width = 3 if short else 4
     for line, cells in rows:
-        if not cells or cells[0][0] == "#":
-            continue
         if len(cells) != width:
             columns = "topic, document, grade" if short else "topic, iteration, document, grade"
             hint = "; is this a run?" if len(cells) == 6 else ""

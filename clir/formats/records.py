@@ -30,7 +30,7 @@ def is_document_header(keys: list[str]) -> bool:
 def json_records(text: Text) -> Iterator[Record]:
     name, new = text.name, tuple.__new__
     layout: tuple[str, ...] | None = None
-    for line, row in json_objects(text):
+    for line, row in json_objects(text, documents=True):
         # Field names are worked out again only when they differ from the row before.
         if (keys := tuple(row)) != layout:
             id_key, title_key, text_keys = _json_layout(keys, text, line, first=layout is None)

@@ -83,8 +83,6 @@ def write_run(
 
 def _trec_rows(sheet: Sheet, rows: Rows) -> Scored:
     for line, cells in rows:
-        if not cells or cells[0][0] == "#":
-            continue
         # Words after the tag are ignored, but a space in an id would move the rank to the score.
         if len(cells) != 6 and (len(cells) < 6 or not cells[3].isdecimal()):
             hint = "; are these judgments?" if len(cells) == 4 else ""
@@ -121,5 +119,5 @@ def _as_float32(scores: list[float]) -> Iterable[float]:
             above = np.float32(rounded[place - 1])
             if scores[place] < scores[place - 1]:
                 above = min(np.float32(rounded[place]), np.nextafter(above, np.float32(-np.inf)))
-            rounded[place] = above
+            rounded[place] = float(above)
     return rounded

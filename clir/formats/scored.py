@@ -1,5 +1,6 @@
 """What runs and judgments share: rows of a topic, a document and a number."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
@@ -24,11 +25,7 @@ def scored_rows(text: Text, positional: Callable[[Sheet, Rows], Scored]) -> Scor
     sheet = Sheet(text, lambda keys: bool(_columns(keys)), spaces=True)
     if sheet.header:
         return _named_rows(sheet, sheet.header)
-    if sheet.separator == SPACES:  # the usual case, so without the checks for empty cells
-        rows = ((line, content.split()) for line, content in sheet.lines)
-    else:
-        rows = ((line, _trimmed(cells, text, line)) for line, cells in sheet.rows())
-    return positional(sheet, rows)
+    return positional(sheet, _plain_rows(sheet))
 
 
 def gather(
@@ -55,10 +52,26 @@ def _columns(keys: Sequence[str]) -> list[int]:
     return [] if None in columns else [column or 0 for column in columns]
 
 
-def _trimmed(cells: list[str], text: Text, line: int) -> list[str]:
-    while not cells[-1].strip():
-        cells.pop()
-    return [] if cells[0].startswith("#") else [_word(cell, text, line) for cell in cells[:6]]
+def _plain_rows(sheet: Sheet) -> Rows:
+    """Rows without blank lines and comments."""
+    if sheet.separator == SPACES:
+        for line, content in sheet.lines:
+            if (cells := content.split()) and not (
+                cells[0][0] == "#" and _is_comment(cells, sheet, line)
+            ):
+                yield line, cells
+        return
+    for line, cells in sheet.rows():
+        while not cells[-1].strip():
+            cells.pop()
+        if not _is_comment(cells, sheet, line):
+            yield line, [_word(cell, sheet.text, line) for cell in cells[:6]]
+
+
+def _is_comment(cells: list[str], sheet: Sheet, line: int) -> bool:
+    if re.fullmatch(r"#(N/A|[A-Z/0]+[!?])", cells[0]):
+        raise sheet.text.error(f"{cells[0]} is a spreadsheet's error, not a topic id", line)
+    return cells[0].startswith("#")
 
 
 def _word(cell: Any, text: Text, line: int) -> str:

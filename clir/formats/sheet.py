@@ -35,7 +35,8 @@ def find_column(header: Sequence[str], names: Sequence[str]) -> int | None:
 def is_keyed_header(keys: list[str], ids: Collection[str], texts: Collection[str]) -> bool:
     """Whether these name an id column and a text column. Beside a lone id, any name will do."""
     names = [key for key in keys if key]
-    known = any(name in texts for name in names) or max(map(len, names), default=0) < 20
+    plausible = all(len(name) < 20 and name.isalpha() for name in names)
+    known = plausible or any(name in texts for name in names)
     return len(names) > 1 and known and any(name in ids for name in names)
 
 
@@ -65,10 +66,13 @@ class Sheet:
         self.names: list[str] = []  # the header as it is written
         skipped = self._find_header(lines, is_header, spaces, sample)
         if self.header is None:
-            filled = [line for line in lines if line.strip(f" \t{CSV_SEPARATORS}")]
+            filled = [x for x in lines if x.strip(f" \t{CSV_SEPARATORS}") and x[:2] != "# "]
             spaced = spaces and _is_spaced(filled)
-            self.separator = SPACES if spaced else choose_separator(filled, keyed=keyed)
-            skipped = self._title_length(lines) if keyed else 0
+            least = 3 if spaces else 2
+            self.separator = (
+                SPACES if spaced else choose_separator(filled, keyed=keyed, least=least)
+            )
+            skipped = self._title_length(lines, keyed)
         if skipped > (self.header is not None):
             log.info("%s: skipped the title above the table, %s", text.name, shown(lines[0]))
         rows = (split_line(line, self.separator) for line in lines[skipped:])
@@ -127,23 +131,31 @@ class Sheet:
                     raise self.text.error(problem, sample[place][0])
         return 0
 
-    def _title_length(self, lines: list[str]) -> int:
-        """With no header, a title is a few lines that cannot be rows, above an empty line."""
-        for place, line in enumerate(lines[:HEADER_WITHIN]):
-            cells = split_line(line, self.separator)
+    def _title_length(self, lines: list[str], keyed: bool) -> int:
+        """With no header, a title is comments, or lines that cannot be rows above an empty one."""
+        rows = [split_line(line, self.separator) for line in lines]
+        length = 0
+        for place, cells in enumerate(rows[:HEADER_WITHIN]):
             if not any(cells):
-                below = (split_line(line, self.separator) for line in lines[place:])
-                return place if any(len(cells) > 1 for cells in below) else 0
-            label = len(cells) == 1 or " " in cells[0] or cells[0].endswith(":")
-            if not label or re.match(r"\S*\d\S*(\s|$)", cells[0]):
+                length = place
                 break
-        return 0
+            if lines[place].startswith("# ") and (keyed or not any(cells[1:])):
+                length += length == place
+                continue
+            if self.separator == SPACES:
+                is_label = not any(re.fullmatch(r"-?\d{1,3}(\.\d*)?", cell) for cell in cells)
+            else:
+                is_label = len(cells) == 1 or (keyed and (" " in cells[0] or ":" in cells[0][-1:]))
+            if not is_label or re.match(r"\S*\d", cells[0]):
+                break
+        return length if any(len(cells) > 1 for cells in rows[length:]) else 0
 
 
 def _is_spaced(lines: list[str]) -> bool:
-    rows = [line.split() for line in lines]
-    spaced = sum(len(row) > 2 and not row[0].endswith((",", ";", '"')) for row in rows)
-    return 2 * spaced >= len(rows)
+    def is_spaced(row: list[str]) -> bool:
+        return len(row) > 2 and (row[1] in ("0", "Q0") or not row[0].endswith((",", ";", '"')))
+
+    return 2 * sum(is_spaced(line.split()) for line in lines) >= len(lines)
 
 
 def _is_preamble(rows: list[list[str]], width: int) -> bool:

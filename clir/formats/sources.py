@@ -26,7 +26,7 @@ from clir.formats.streams import CHUNK, Expansion, Metered, reporting_damage, un
 STDIN = "-"
 OFFICE_SUFFIXES = {".docx", ".epub", ".ods", ".odt", ".pptx", ".xlsx"}  # zips, but not archives
 _COMPRESSION = re.compile(r"\.(gz|bz2|xz|zst)$", re.IGNORECASE)
-_NOTICE = re.compile(r"(readme|licen[cs]e|copying)(\..*)?", re.IGNORECASE)
+NOTICE = re.compile(r"(readme|licen[cs]e|copying)(\..*)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Source:
     @property
     def is_notice(self) -> bool:
         """Whether this is a README or a licence that came with the data."""
-        return bool(self.inner and _NOTICE.fullmatch(self.plain_name.name))
+        return bool(self.inner and NOTICE.fullmatch(self.plain_name.name))
 
     @contextmanager
     def open(self) -> Iterator[io.BufferedReader]:

@@ -75,7 +75,7 @@ class Expansion:
 
     def add_unpacked(self, size: int) -> None:
         self.unpacked += size
-        if self.unpacked > max(limits.ARCHIVE_EXPANSION * self.packed, limits.DOCUMENT_BYTES):
+        if self.unpacked > max(limits.ARCHIVE_EXPANSION * self.packed, limits.ALWAYS_UNPACKED):
             raise InputError(
                 f"expands to over {limits.ARCHIVE_EXPANSION} times its size, which is the limit; "
                 "if you trust it, unpack it first",
@@ -103,9 +103,10 @@ class Metered(io.RawIOBase):
 
 @contextmanager
 def reporting_damage(name: str, *also: type[Exception]) -> Iterator[None]:
+    faults: tuple[type[Exception], ...] = _DAMAGE + also
     try:
         yield
-    except (*_DAMAGE, *also) as error:
+    except faults as error:
         detail = " ".join(str(error).split())[:100]
         raise InputError(f"is damaged or cut short ({detail})", name) from error
 

@@ -103,6 +103,9 @@ def _sheet_terms(text: Text) -> Iterator[Term]:
             cells = sheet.fitted(cells, line, terms)
         if len(cells) <= max(concept, language or 0, 1) or not cells[concept].strip():
             raise text.error(f"expected a concept, a tab and a term, not {shown(cells[0])}", line)
+        if not sheet.header and " " in cells[concept].strip():
+            problem = f"{shown(cells[concept])} is no concept id; put the id first, or add a header"
+            raise text.error(problem, line)
         default = "en" if language is None else language_code(cells[language]) or "en"
         further = {column: "" for column in range(1, len(cells)) if column != language}
         for column, code in (terms or further).items():

@@ -119,6 +119,8 @@ def _field_keys(entries: list[Entry], wanted: list[str], text: Text) -> list[str
             key for key in ("title", "desc") if any(e.fields.get(key, "").strip() for e in entries)
         ]
         wanted = texts[:1] or ["title"]
+        if wanted != ["title"]:
+            log.info("%s: the topics have no titles, so their descriptions are used", text.name)
     keys = [field_key(name) if field_key(name) in present else field_name(name) for name in wanted]
     for name, key in zip(wanted, keys, strict=True):
         if entries and key not in present:
