@@ -20,7 +20,7 @@ TranslatorPath = Annotated[
     str, typer.Option("--translator", metavar="DIR", help="A trained system or a moses.ini.")
 ]
 WeightSet = Annotated[
-    str | None, typer.Option(metavar="NAME", help="The system's weights to use: query or sentence.")
+    str | None, typer.Option(metavar="NAME", help="Weights to use: query, sentence or retrieval.")
 ]
 Collection = Annotated[
     Path | None,

@@ -9,8 +9,8 @@ from clir.translate.arrays import read_only
 from clir.translate.decode.features import BUILT_IN, FIRST_MODEL, MODEL, TABLE, Feature
 from clir.translate.decode.gather import UNLIMITED
 from clir.translate.decode.model import TABLE_LIMIT, DecoderModel
+from clir.translate.decode.offers import LONGEST_JUMP
 from clir.translate.decode.options import MOST_SCORES
-from clir.translate.decode.search import LONGEST_JUMP
 from clir.translate.decode.term_keys import term_keys
 from clir.translate.lm.arpa import read_model
 from clir.translate.table import PhraseTable

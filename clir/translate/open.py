@@ -16,10 +16,12 @@ from clir.translate.nbest_file import NbestFile
 from clir.translate.recover.recovery import METHODS, PREFIX, Recovery
 from clir.translate.recover.targets import Collection
 from clir.translate.system import System
-from clir.translate.translator import PhraseTranslator
+from clir.translate.translator import BEAM, PhraseTranslator
 from clir.translation import Translator
 
-QUERY, SENTENCE = "query", "sentence"
+# Names of weight sets. One that a system lacks falls back to those after it.
+RETRIEVAL, QUERY, SENTENCE = WEIGHT_SETS = ("retrieval", "query", "sentence")
+QUERY_BEAM = 200
 
 
 def open_translator(
@@ -51,7 +53,7 @@ def open_decoder(
     if (ini := moses_ini_at(path)) is not None:
         return load_moses(ini)
     system = System.open(path)
-    if weights not in (names := sorted({QUERY, SENTENCE, *system.weights})):
+    if weights not in (names := sorted({*WEIGHT_SETS, *system.weights})):
         raise InputError(f"has no weights named {weights!r}; it has {', '.join(names)}", path)
     return translator_of(system, weights=weights, collection=collection, recovery=recovery)
 
@@ -85,10 +87,12 @@ def translator_of(
         system.source_language,
         system.target_language,
     )
+    names = WEIGHT_SETS[WEIGHT_SETS.index(weights) :] if weights in WEIGHT_SETS else (weights,)
     translator = PhraseTranslator(
         model,
-        system.weights.get(weights) or system.weights.get(SENTENCE, {}),
+        next((system.weights[name] for name in names if name in system.weights), {}),
         distinct="surface" if weights == SENTENCE else "terms",
+        beam=BEAM if weights == SENTENCE else QUERY_BEAM,
         recovery=_recovery(system, collection) if recovery else None,
         system=system,
     )

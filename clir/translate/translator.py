@@ -29,7 +29,7 @@ from clir.translate.decode.span_option import OptionProvider, SpanOption
 from clir.translate.system import System
 from clir.translation import Hypothesis, SourceWord, Translation
 
-BEAM = 150
+BEAM = 400
 RECOVERY = "Recovery"
 Distinct = Literal["terms", "surface"]
 

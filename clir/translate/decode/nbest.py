@@ -14,8 +14,9 @@ import numpy as np
 from clir.jit import kernel
 from clir.translate.decode.features import LAST
 from clir.translate.decode.heap import HEAP, drop_top, push
+from clir.translate.decode.lattice import NONE, ROOT, Lattice
 from clir.translate.decode.options import mix
-from clir.translate.decode.search import NONE, ROOT, Lattice
+from clir.translate.decode.uncounted import uncounted_kernel
 
 STEP = np.dtype(
     [
@@ -56,7 +57,7 @@ def best_paths(lattice: Lattice, options: np.ndarray, n: int) -> tuple[np.ndarra
         room *= 4
 
 
-@kernel
+@uncounted_kernel
 def _enumerate(lattice: Lattice, options: np.ndarray, agenda: Agenda, firsts: np.ndarray) -> int:
     steps, heap, seen, visits = agenda
     count = waiting = found = 0

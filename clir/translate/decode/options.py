@@ -11,6 +11,7 @@ from clir.translate.decode.features import (
     PHRASE_PENALTY,
     WORD_PENALTY,
 )
+from clir.translate.decode.uncounted import uncounted_kernel
 from clir.translate.lm.model import EMPTY, END, LanguageModel, advance
 
 MOST_SCORES = 16
@@ -69,7 +70,7 @@ def read_option(
     return total, state
 
 
-@kernel
+@uncounted_kernel
 def weigh(
     options: np.ndarray, words: np.ndarray, models: Models, model_count: int, weights: np.ndarray
 ) -> None:

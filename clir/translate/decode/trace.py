@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clir.jit import kernel
 from clir.translate.decode.chart import Chart
 from clir.translate.decode.features import (
     BACKWARD,
@@ -15,8 +14,9 @@ from clir.translate.decode.features import (
     PHRASE_PENALTY,
     WORD_PENALTY,
 )
+from clir.translate.decode.lattice import NONE, Lattice
 from clir.translate.decode.options import OPERATOR, Models, read_option
-from clir.translate.decode.search import NONE, Lattice
+from clir.translate.decode.uncounted import uncounted_kernel
 
 
 class Traces(NamedTuple):
@@ -27,7 +27,7 @@ class Traces(NamedTuple):
     values: np.ndarray  # values[path, column]
 
 
-@kernel
+@uncounted_kernel
 def trace(
     chart: Chart,
     lattice: Lattice,
