@@ -20,6 +20,7 @@ from clir.experiment.topics import TopicSet
 from clir.limits import NBEST
 from clir.strategies import STRATEGIES
 from clir.strategies.default import PARTS
+from clir.translate.open import RETRIEVAL
 from clir.translate.recover.recovery import METHODS
 
 FIRST_BEST = "first-best"
@@ -44,7 +45,7 @@ class System(Section):
     feedback: bool = True
     without: list[str] = Field(default_factory=list)
     nbest: int = Field(default=20, ge=1, le=NBEST)
-    weights: str = "query"
+    weights: str = RETRIEVAL
     translators: dict[str, TranslatorPath] = Field(default_factory=dict)
     expect: dict[str, float] = Field(default_factory=dict)
 
