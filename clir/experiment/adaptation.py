@@ -29,7 +29,8 @@ from clir.index.reader import Index
 from clir.progress import stage
 from clir.searcher import Searcher
 from clir.translate.adapt.fit import translate_all
-from clir.translate.open import QUERY, SENTENCE, open_decoder
+from clir.translate.open import QUERY, RETRIEVAL, SENTENCE, translator_of
+from clir.translate.system import System
 from clir.translation import Translator
 
 
@@ -70,17 +71,17 @@ def _outcomes(
             continue
         with stage(f"{direction.name}: {step}"):
             build_translator(recipe, folder / direction.name, partial(train_system, memo=memo))
+            system = System.open(folder / direction.name)
+            opened = partial(translator_of, system, collection=index.words if index else None)
             sentences = study.translate == "sentences"
-            translator = open_decoder(
-                folder / direction.name,
-                weights=SENTENCE if sentences else QUERY,
-                collection=index.words if index else None,
-            )
+            translator = opened(weights=SENTENCE if sentences else QUERY)
             outputs = {
                 name: translate_all(translator, [text for text, _ in rows], sentences=sentences)
                 for name, rows in tests.items()
             }
-            searches = _searches(translator, index, retrieval) if retrieval and index else {}
+            searches = {}
+            if retrieval and index:
+                searches = _searches(opened(weights=RETRIEVAL), index, retrieval)
         outcome = Outcome(outputs, searches)
         with write_whole(record) as file:
             json.dump(outcome._asdict(), file)
@@ -90,7 +91,8 @@ def _outcomes(
 def _searches(translator: Translator, index: Index, retrieval: Retrieval) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for name, topics in retrieval.topics.items():
-        texts, judgments = topics.texts(translator.source_language), topics.judgments()
+        judgments = topics.judgments()
+        texts = topics.texts_to_score(translator.source_language, judgments)
         for strategy in retrieval.strategies:
             run = Searcher(index, translator, strategy=strategy).run(texts)
             suffix = f" {strategy}" if len(retrieval.strategies) > 1 else ""

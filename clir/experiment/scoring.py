@@ -101,15 +101,5 @@ def _reference_lines(paths: Sequence[StrPath], encoding: str) -> list[list[str]]
 def _test_set(
     path: StrPath, languages: tuple[str, str], reverse: bool, encoding: str
 ) -> tuple[list[str], list[list[str]]]:
-    rows = read_oriented(path, *languages, reverse, encoding)
+    rows = read_references(path, *languages, encoding, reverse=reverse)
     return [text for text, _ in rows], [texts for _, texts in rows]
-
-
-def read_oriented(
-    path: StrPath, source: str, target: str, reverse: bool, encoding: str
-) -> list[tuple[str, list[str]]]:
-    """Source texts and their references. With `reverse`, the file has the target first."""
-    rows = read_references(path, *((target, source) if reverse else (source, target)), encoding)
-    if not rows:
-        raise InputError("holds no pairs", path)
-    return [(others[0], [first]) for first, others in rows] if reverse else rows

@@ -125,8 +125,9 @@ class TrainingData:
             files = [
                 f for f in files_under(path) if not any(fnmatch(f.name, p) for p in recipe.exclude)
             ]
-        pairs = read_parallel(files, *recipe.columns, recipe.encoding)
-        return ((second, first) for first, second in pairs) if self.recipe.reverse else pairs
+        return read_parallel(
+            files, recipe.source, recipe.target, recipe.encoding, reverse=recipe.reverse
+        )
 
     def _synthetic(self, synthetic: Synthetic) -> Iterator[tuple[str, str]]:
         language, lines = self.recipe.target, read_text(synthetic.text, self.recipe.encoding)

@@ -1,6 +1,5 @@
 """The keys of a translation recipe."""
 
-from collections.abc import Sequence
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
@@ -138,18 +137,10 @@ class TranslatorRecipe(Section):
     sentence_tuning: Annotated[list[SentenceTuning], BeforeValidator(as_list)] = []
 
     @property
-    def columns(self) -> tuple[str, str]:
-        """The languages of parallel files, in the order of their columns."""
-        return (self.target, self.source) if self.reverse else (self.source, self.target)
-
-    @property
     def tunings(self) -> list[tuple[str, Tuning]]:
-        """Each pass, with the name of the weights that it starts from and improves."""
-        passes: dict[str, Sequence[Tuning]] = {
-            "query": self.tuning,
-            "sentence": self.sentence_tuning,
-        }
-        return [(name, tuning) for name in passes for tuning in passes[name]]
+        """Each pass, with the name of the weights that it gives."""
+        queries = [("retrieval" if each.to_retrieval else "query", each) for each in self.tuning]
+        return [*queries, *(("sentence", each) for each in self.sentence_tuning)]
 
     @property
     def held_out(self) -> Tuning | None:

@@ -8,12 +8,12 @@ from clir.errors import InputError
 from clir.evaluate.translation import OBJECTIVES
 from clir.experiment.index import ensure_index
 from clir.experiment.objective import RetrievalObjective
-from clir.experiment.scoring import read_oriented
 from clir.experiment.translator_recipe import TranslatorRecipe, Tuning
 from clir.files import StrPath
+from clir.formats.parallel import read_references
 from clir.index.reader import Index
 from clir.translate import mert
-from clir.translate.open import translator_of
+from clir.translate.open import QUERY, SENTENCE, translator_of
 from clir.translate.system import System
 
 References = list[tuple[str, list[str]]]
@@ -30,7 +30,8 @@ class Pass(NamedTuple):
     def run(self, system: System, name: str) -> System:
         words = self.index.words if self.index else None
         translator = translator_of(system, weights=name, collection=words)
-        translator = replace(translator, given_weights=system.weights.get(name, {}))
+        before = {} if name == SENTENCE else system.weights.get(QUERY, {})
+        translator = replace(translator, given_weights=system.weights.get(name, before))
         weights = mert.tune(translator, self.sources, self.objective, self.seed)
         return system.with_weights(name, weights)
 
@@ -59,7 +60,9 @@ def tuning_pairs(recipe: TranslatorRecipe, tuning: Tuning) -> References:
 
 
 def read_pairs(recipe: TranslatorRecipe, path: StrPath) -> References:
-    return read_oriented(path, recipe.source, recipe.target, recipe.reverse, recipe.encoding)
+    return read_references(
+        path, recipe.source, recipe.target, recipe.encoding, reverse=recipe.reverse
+    )
 
 
 def _judged_topics(

@@ -155,7 +155,7 @@ def test_recovery_can_be_limited(build):
     assert "kidney" in found('recovery = ["compound", "stem"]')
 
 
-def test_a_tuning_pass_starts_from_the_one_before_with_the_same_weights(build, monkeypatch):
+def test_a_tuning_pass_starts_from_the_one_before(build, monkeypatch):
     seen = []
 
     def tune(translator, sources, objective, seed):
@@ -165,7 +165,8 @@ def test_a_tuning_pass_starts_from_the_one_before_with_the_same_weights(build, m
     monkeypatch.setattr("clir.translate.mert.tune", tune)
     first = MEDICAL + 'sentence_tuning = { pairs = "general.tsv", size = 8 }\n[[tuning]]' + TOPICS
     second = '[[tuning]]\nmetric = "nDCG@10"\nindex = "index.toml"' + TOPICS
-    assert build(first + second).weights == {"query": {"LM0": [2]}, "sentence": {"LM0": [3]}}
+    weights = {name: each["LM0"] for name, each in build(first + second).weights.items()}
+    assert weights == {"query": [1], "retrieval": [2], "sentence": [3]}
     assert seen == [("Per", 16, {}), ("RetrievalObjective", 16, {"LM0": [1]}), ("Bleu", 8, {})]
 
 

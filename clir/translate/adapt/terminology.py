@@ -38,10 +38,8 @@ def read_term_pairs(
         umls = [file for file in files_under(path) if ".rrf" in file.name.lower()]
         if umls:
             pairs = _concept_pairs(_terms(umls, encoding), source, target)
-        elif reverse:
-            pairs = ((b, a) for a, b in read_parallel([path], target, source, encoding))
         else:
-            pairs = read_parallel([path], source, target, encoding)
+            pairs = read_parallel([path], source, target, encoding, reverse=reverse)
         first = next(pairs, None)
         if first is None:
             raise InputError(f"has no term in both {source} and {target}", path)
