@@ -1,14 +1,14 @@
 """Building an index from document files."""
 
-import re
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from clir.artefact import build_artefact, is_current
 from clir.errors import InputError
 from clir.files import StrPath
 from clir.formats.documents import Record, read_documents
+from clir.formats.sources import listed
 from clir.index.forward import encode
 from clir.index.layout import KIND
 from clir.index.segments import Batch
@@ -20,15 +20,16 @@ from clir.text.analyzer import Analyzer
 from clir.text.normalize import SNOWBALL
 from clir.threads import thread_map
 
+Paths = StrPath | Iterable[StrPath]
+
 BATCH_DOCUMENTS = 2**11
 BATCH_CHARACTERS = 2**22
-_ID = re.compile(r"\S+")
+_MOST_THREADS = 2  # for each step; more would only wait for the reader
 
 
-def build_index(
-    paths: Sequence[StrPath], out: StrPath, language: str = "en", encoding: str = "utf-8"
-) -> None:
+def build_index(paths: Paths, out: StrPath, language: str = "en", encoding: str = "utf-8") -> None:
     """Index the documents of some files or folders, replacing any index at `out`."""
+    paths = listed(paths)
     vocabulary = Vocabulary(Analyzer(language))
     with build_artefact(out, KIND, settings(language, encoding), paths) as writer:
         records = with_unique_ids(read_documents(paths, encoding=encoding))
@@ -39,10 +40,10 @@ def build_index(
 
 
 def index_is_current(
-    paths: Sequence[StrPath], out: StrPath, language: str = "en", encoding: str = "utf-8"
+    paths: Paths, out: StrPath, language: str = "en", encoding: str = "utf-8"
 ) -> bool:
     """Whether `build_index` would write what is already there."""
-    return is_current(out, KIND, settings(language, encoding), paths)
+    return is_current(out, KIND, settings(language, encoding), listed(paths))
 
 
 def settings(language: str, encoding: str) -> dict[str, Any]:
@@ -50,7 +51,7 @@ def settings(language: str, encoding: str) -> dict[str, Any]:
 
 
 def with_unique_ids(records: Iterable[Record]) -> Iterator[Record]:
-    """Pass the records through, refusing ids that a run file could not tell apart."""
+    """Pass the records through, refusing a repeated id."""
     seen: dict[str, str] = {}  # id -> path
     lines = array("q")
     for record in records:
@@ -58,18 +59,16 @@ def with_unique_ids(records: Iterable[Record]) -> Iterator[Record]:
         if name in seen:
             first = f"{seen[name]}:{lines[list(seen).index(name)]}"
             raise InputError(f"the document id {name!r} was already used at {first}", path, line)
-        if not _ID.fullmatch(name):
-            raise InputError(f"the document id {name!r} is empty or holds white space", path, line)
         seen[name] = path
         lines.append(line)
         yield record
 
 
 def analyse(records: Iterable[Record], vocabulary: Vocabulary) -> Iterator[Batch]:
-    """Cut, compress and count on all cores; number on this thread, so serials are repeatable."""
-    prepared = thread_map(_prepare, _batches(track(records, "Indexing documents")))
+    """Cut, compress and count on other threads; number on this one, so serials are repeatable."""
+    prepared = thread_map(_prepare, _batches(track(records, "Indexing documents")), _MOST_THREADS)
     numbered = ((ids, vocabulary.number(chunked), blocks) for ids, chunked, blocks in prepared)
-    return thread_map(_count, numbered)
+    return thread_map(_count, numbered, _MOST_THREADS)
 
 
 def _batches(records: Iterable[Record]) -> Iterator[tuple[list[str], list[str]]]:

@@ -31,12 +31,12 @@ class Term(NamedTuple):
 
 
 ABSENT = Term(0, -1, 0.0, (), ())
-# The weight, lists and shares of each unit of a query.
-Units = tuple[tuple[float, tuple[int, ...], tuple[float, ...]], ...]
+# For each unit of a query: its weight per posting, its weight, its lists and their shares.
+Units = tuple[tuple[float, float, tuple[int, ...], tuple[float, ...]], ...]
 
 
 class Plan(NamedTuple):
-    """A query is a range of *units*, heaviest first, and a unit is a range of members.
+    """A query is a range of *units*, by falling weight per posting; a unit is a range of members.
 
     A unit is a term or a group. Its frequency in a document is Σ share × frequency over members.
     """
@@ -58,7 +58,8 @@ def units_of(query: Query, look_up: Callable[[str], Term], documents: int) -> Un
     for text, weight in query.terms.items():
         term = look_up(text)
         if _counts(weight) and term.frequency:
-            units.append((float(weight) * term.idf, term.lists, term.place_values))
+            bound = float(weight) * term.idf
+            units.append((bound / term.frequency, bound, term.lists, term.place_values))
     for weight, alternatives in query.groups:
         # The commonest goes last, since the kernel reads the last member once and others twice.
         members = sorted(
@@ -68,7 +69,9 @@ def units_of(query: Query, look_up: Callable[[str], Term], documents: int) -> Un
         if _counts(weight) and frequency:
             lists = tuple([number for term, _ in members for number in term.lists])
             shares = tuple([p * value for term, p in members for value in term.place_values])
-            units.append((float(weight) * idf(frequency, documents), lists, shares))
+            bound = float(weight) * idf(frequency, documents)
+            postings = sum([term.frequency for term, _ in members])
+            units.append((bound / postings, bound, lists, shares))
     units.sort(reverse=True)
     return tuple(units)
 
@@ -79,7 +82,7 @@ def plan_of(queries: Iterable[Units]) -> Plan:
     weights: list[float] = []
     shares: list[float] = []
     for units in queries:
-        for weight, unit_lists, unit_shares in units:
+        for _, weight, unit_lists, unit_shares in units:
             weights.append(weight)
             lists += unit_lists
             shares += unit_shares

@@ -1,9 +1,9 @@
 """Exact BM25 top k: term at a time within each segment, pruned by MaxScore.
 
-A unit scores less than its weight × idf. So once k hits are known, the lightest units, which have
-the longest postings, cannot make a hit by themselves. They are needed only for the *candidates*
-that the heavier units have brought near the k-th score. Units are always summed in the plan's
-order, so pruning never changes a bit of a score.
+A unit scores less than its weight × idf. So once k hits are known, the last units, with many
+postings and little weight, cannot make a hit by themselves. They are needed only for the
+*candidates* that the earlier units have brought near the k-th score. Units are always summed in
+the plan's order, so pruning never changes a bit of a score.
 """
 
 import numpy as np

@@ -5,7 +5,7 @@ the new documents, so the result scores exactly as a fresh build does.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import chain, compress, groupby
 
 import numpy as np
@@ -14,6 +14,7 @@ from clir.artefact import Artefact, build_artefact, open_artefact, read_manifest
 from clir.errors import InputError
 from clir.files import StrPath
 from clir.formats.documents import Record, read_documents
+from clir.formats.sources import listed
 from clir.index import build, store
 from clir.index.forward import Forward, encode
 from clir.index.layout import KIND, analyzer_of
@@ -27,11 +28,11 @@ _BATCH_BLOCKS = 64
 
 
 def update_index(
-    paths: Sequence[StrPath],
+    paths: build.Paths,
     out: StrPath,
     *,
     replace: bool = False,
-    delete: Iterable[str] = (),
+    delete: str | Iterable[str] = (),
     language: str | None = None,
     encoding: str = "utf-8",
 ) -> None:
@@ -39,6 +40,7 @@ def update_index(
 
     A document whose id is already there is refused, unless `replace` is set.
     """
+    paths = listed(paths)
     manifest = read_manifest(out, KIND)
     language = language or manifest["settings"]["language"]
     settings = build.settings(language, encoding) | {"updated": True}
@@ -46,7 +48,7 @@ def update_index(
         old = _OldIndex(open_artefact(out, KIND))
         if old.analyzer.language != language:
             raise InputError(f"the index is in {old.analyzer.language!r}, not {language!r}", out)
-        old.delete(delete)
+        old.delete([delete] if isinstance(delete, str) else delete)
         vocabulary = Vocabulary(old.analyzer, old.commonest_terms_first())
         records = build.with_unique_ids(read_documents(paths, encoding=encoding))
         new = build.analyse(old.make_way(records, replace), vocabulary)

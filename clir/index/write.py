@@ -25,7 +25,7 @@ def write_documents(writer: Writer, batches: Iterable[Batch], serials: Mapping[s
         writer.raw("forward").open("wb") as forward,
         writer.raw("stored").open("wb") as stored,
     ):
-        for segment in thread_map(invert, fill_segments(batches)):
+        for segment in thread_map(invert, fill_segments(batches), most=1):
             rows.write(segment.rows.data)
             frequencies.write(segment.frequencies.data)
             for names, _, (code, *counts), blocks in segment.batches:

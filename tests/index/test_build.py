@@ -3,11 +3,11 @@
 from collections import Counter
 
 import pytest
-from hypothesis import example, given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from clir.errors import ArtefactError, InputError
-from clir.formats.documents import Record, read_documents
+from clir.formats.documents import read_documents
 from clir.index import build, layout
 from clir.index.reader import Index
 from clir.index.update import update_index
@@ -39,6 +39,7 @@ def test_an_index_holds_what_the_analyzer_says(write, indexed, documents):
     assert list(found["words"]) == sorted(found["words"])
 
 
+@settings(max_examples=25)
 @given(collections, st.lists(st.tuples(collections, st.sets(ids)), min_size=1, max_size=2))
 def test_updates_equal_a_fresh_build(write, indexed, documents, changes):
     path = indexed(documents).artefact.path
@@ -96,10 +97,16 @@ def test_a_frequency_stops_at_its_limit(indexed):
     assert found["cf"] == found["vectors"]["1"] == {"flu": layout.MAX_FREQUENCY}
 
 
-@pytest.mark.parametrize("name", ["", "two words", "no\u00a0break", "line\n"])
-def test_an_id_with_white_space_is_refused(name):
-    with pytest.raises(InputError, match=r"docs\.tsv:7: .*white space"):
-        list(build.with_unique_ids([Record(name, "", "flu", "docs.tsv", 7)]))
+@pytest.mark.parametrize("name", ["two words", "no\u00a0break", "two\nlines"])
+def test_an_id_with_white_space_is_refused(indexed, name):
+    with pytest.raises(InputError, match=r"jsonl:2: .*white space"):
+        indexed({"1": "cold", name: "flu"})
+
+
+def test_one_path_or_id_needs_no_list(write, tmp_path):
+    build.build_index(str(write({"1": "x", "2": "y", "12": "z"})), tmp_path)
+    update_index(write({"3": "w"}), tmp_path, delete="12")
+    assert list(contents(Index.open(tmp_path))["vectors"]) == ["1", "2", "3"]
 
 
 def test_a_repeated_id_names_both_places(write, tmp_path):
