@@ -4,6 +4,7 @@ import math
 import string
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
 
 from rapidfuzz.distance import Levenshtein
 
@@ -11,14 +12,17 @@ from clir.text.normalize import fold
 from clir.translate.recover.rules import END, START, Costs, unchanged
 
 _SHORTEST = 5
-_LEAST_SIMILARITY = 0.55
+_LEAST_SIMILARITY = 0.6
 _MOST_PAIRS = 24_000
+_LONGEST_GAP = 2
 _LONGEST_PIECE = 4
 _LONGEST_ENDING = 7
 _LEAST_PROBABILITY = 0.002
 # Added to a piece's count, so that a piece seen twice does not give a certain rule.
 _DOUBT = 2.0
 _UNSEEN_COST = 3.0
+_ANY_ENDING = 4
+_ANY_ENDING_COST = 5.5
 
 
 def learn_cognate_rules(pairs: Iterable[tuple[str, str]], alphabet: str) -> Costs:
@@ -36,7 +40,10 @@ def learn_cognate_rules(pairs: Iterable[tuple[str, str]], alphabet: str) -> Cost
     ]
     rules: Counter[tuple[str, str]] = Counter()
     for source, target in alike[:: 1 + len(alike) // _MOST_PAIRS]:
-        rules.update(_pieces(_align(source, target)))
+        units = _align(source, target)
+        # A long gap means a compound or a chance likeness, and not a respelling.
+        if all(abs(len(a) - len(b)) <= _LONGEST_GAP for a, b in units[:-1]):
+            rules.update(_pieces(units))
     totals: Counter[str] = Counter()
     for (piece, _), count in rules.items():
         totals[piece] += count
@@ -47,6 +54,15 @@ def learn_cognate_rules(pairs: Iterable[tuple[str, str]], alphabet: str) -> Cost
     if len(alike) < _MOST_PAIRS / 100:
         costs = {rule: cost / 10 for rule, cost in costs.items()}
     costs[END, END] = 0.5
+    # Any common ending may become any other: `palmitin` gives `palmitic`.
+    endings = [rule for rule in rules.elements() if rule[0].endswith(END)]
+    old, new = (
+        Counter(e for e in side if len(e) <= _ANY_ENDING)
+        for side in zip(*endings or [("", "")], strict=True)
+    )
+    for (piece, _), (output, _) in product(old.most_common(60), new.most_common(40)):
+        if piece:
+            costs.setdefault((piece, output), _ANY_ENDING_COST)
     for rule, count in rules.items():
         probability = count / (totals[rule[0]] + _DOUBT)
         if count > 1 and probability >= _LEAST_PROBABILITY:

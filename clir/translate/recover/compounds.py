@@ -1,8 +1,9 @@
 """Read a word as a compound of known words, their other forms, and cognates."""
 
-import heapq
-import math
 from collections.abc import Mapping
+from itertools import pairwise
+from math import exp, log
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -12,20 +13,25 @@ from clir.translate.recover.evidence import (
     Candidate,
     Evidence,
     log_length,
+    total_weight,
 )
-from clir.translate.recover.rules import open_rules
+from clir.translate.recover.rules import Match, open_rules
 from clir.translate.recover.search import COST_UNIT
 
 SHORTEST_COMPOUND = 2 * SHORTEST_STEM
 _BUDGET = 4.7
 _SPLITS_TRIED = 3
+_MARGIN = 1.5
 _SHORTEST_UNKNOWN_PART = 5
 # The rough merit of a part, which only decides the splits that are weighed in full
-_PART_MERIT = -2.0
+_PART_MERIT = -1.0
 _LENGTH_MERIT = 2.0
 _COUNT_MERIT = 0.25
-_UNKNOWN_MERIT = -4.5
+_UNKNOWN_MERIT = -3.0
+_UNKNOWN_LETTER_MERIT = -0.35
 _UNKNOWN_LINK_COST = 2.0
+_LONG = 0.3
+_COMPARED = 3
 _AGREEING = 5
 _LEAST_BELIEF = 0.05
 
@@ -45,7 +51,11 @@ class Split(NamedTuple):
 class _Path(NamedTuple):
     merit: float
     link_cost: float
-    texts: tuple[str, ...]
+    cuts: tuple[int, ...]  # where its parts start, and where the last one ends
+
+
+# The known words that the letters from a start to an end may be
+_Spans = dict[tuple[int, int], list[Match]]
 
 
 class Splitter:
@@ -56,59 +66,78 @@ class Splitter:
 
     def split(self, whole: Part, count: int) -> Split | None:
         """The best reading of a word that the parallel text holds `count` times."""
-        w = self._evidence.weights
-        parts: dict[str, Part] = {}
+        w, word = self._evidence.weights, whole.text
+        spans = self._spans(word)
+        parts: dict[tuple[int, int], tuple[float, Part]] = {}
         best = None
-        meanings = (
-            {word[:_AGREEING] for _, text, _ in whole.candidates[:4] for word in text.split()}
-            if count
-            else set()
-        )
-        for path in self._paths(whole.text):
-            score = w.split + w.split_cost * path.link_cost + w.split_count * math.log1p(count)
-            score += w.split_parts * (len(path.texts) - 2)
-            for text in path.texts:
-                if text not in parts:
-                    parts[text] = Part(text, self._evidence.candidates(text, typed=False))
-                total = sum(candidate.weight for candidate in parts[text].candidates)
-                score += w.split_belief * math.log(_LEAST_BELIEF + total / (total + 1))
-                agreeing = any(
-                    text[:_AGREEING] in meanings for _, text, _ in parts[text].candidates[:3]
-                )
-                score += w.split_agreement * agreeing
-                score += w.split_length * min(log_length(len(text)), 0.0)
-            if best is None or math.exp(score) > best.weight:
-                best = Split(math.exp(score), [parts[text] for text in path.texts])
+        for path in self._paths(spans, len(word)):
+            bounds = list(pairwise(path.cuts))
+            for start, end in bounds:
+                if (start, end) not in parts:
+                    text, forms = word[start:end], spans.get((start, end), [])
+                    part = Part(text, self._evidence.candidates(text, forms, end < len(word)))
+                    parts[start, end] = self._score(part, whole, count), part
+            score = w.split + w.split_cost * path.link_cost + w.split_count * log(1 + count)
+            score += w.split_parts * (len(bounds) - 2) + sum(parts[span][0] for span in bounds)
+            if best is None or exp(score) > best.weight:
+                best = Split(exp(score), [parts[span][1] for span in bounds])
         return best
 
-    def _paths(self, word: str) -> list[_Path]:
-        """The most promising splits. Only the first or the last part may be unknown."""
-        length, evidence = len(word), self._evidence
-        starts = length - SHORTEST_STEM + 2
-        # The best way to cover word[:cut], and the merit of word[cut:] as the last part
-        before = {0: _Path(0.0, 0.0, ())}
-        after: dict[int, float] = {}
-        for start, stop, kept, number, units in self._rules.rewrite(
-            word, self._trie, _BUDGET, SHORTEST_STEM, starts
-        ):
-            start, stop, cost = max(start - 1, 0), stop - 1, units * COST_UNIT
-            merit = _PART_MERIT - cost + _LENGTH_MERIT * min(log_length(kept), 0.3)
-            merit += _COUNT_MERIT * math.log(evidence.counts[number] or 1)
-            if stop > length:
-                if start and merit > after.get(start, -math.inf):
-                    after[start] = merit
-            elif start in before and stop <= length - SHORTEST_STEM:
-                path = before[start]
-                if stop not in before or path.merit + merit > before[stop].merit:
-                    texts = (*path.texts, evidence.vocabulary.word(number))
-                    before[stop] = _Path(path.merit + merit, path.link_cost + cost, texts)
+    def _score(self, part: Part, whole: Part, count: int) -> float:
+        w = self._evidence.weights
+        score = w.split_belief * log(_LEAST_BELIEF + 1 - 1 / total_weight(part.candidates))
+        score += w.split_length * min(log_length(len(part.text)), 0.0)
+        score += w.split_use * log(1 + self._evidence.count(part.text))
+        meanings = [text for _, text, _ in whole.candidates[:_COMPARED]]
+        for _, text, _ in part.candidates[:_COMPARED]:
+            if any(text[:_AGREEING] in meaning for meaning in meanings):
+                alone = " " not in meanings[0] and text[:_AGREEING] in meanings[0]
+                return score + w.split_agreement * (count > 0) + w.split_fragment * alone
+        return score
 
-        paths = []
-        for cut in (before.keys() | after.keys()) - {0}:
-            if (cut in before or cut >= _SHORTEST_UNKNOWN_PART) and (
-                cut in after or length - cut >= _SHORTEST_UNKNOWN_PART
-            ):
-                path = before.get(cut) or _Path(_UNKNOWN_MERIT, _UNKNOWN_LINK_COST, (word[:cut],))
-                merit = path.merit + after.get(cut, _UNKNOWN_MERIT)
-                paths.append(_Path(merit, path.link_cost, (*path.texts, word[cut:])))
-        return heapq.nlargest(_SPLITS_TRIED, paths)
+    def _spans(self, word: str) -> _Spans:
+        length = len(word)
+        spans: _Spans = {}
+        starts = length - SHORTEST_STEM + 2
+        for match in self._rules.rewrite(word, self._trie, _BUDGET, SHORTEST_STEM, starts):
+            start, stop = max(match[0] - 1, 0), match[1] - 1
+            if stop <= length - SHORTEST_STEM or (stop > length and start):
+                spans.setdefault((start, min(stop, length)), []).append(match)
+        return spans
+
+    def _paths(self, spans: _Spans, length: int) -> list[_Path]:
+        """The most promising splits. Only the first and the last part may be unknown."""
+        counts = self._evidence.counts
+        # The best way to cover word[:cut], and the merit of word[cut:] as the last part
+        before = {0: _Path(0.0, 0.0, (0,))}
+        after: dict[int, float] = {}
+        for (start, end), matches in spans.items():
+            if start not in before and start >= _SHORTEST_UNKNOWN_PART:
+                before[start] = _Path(_unknown(start), _UNKNOWN_LINK_COST, (0, start))
+            elif start not in before and end < length:
+                continue
+            _, _, kept, number, units = min(matches, key=itemgetter(4))
+            cost = units * COST_UNIT
+            merit = _PART_MERIT - cost + _LENGTH_MERIT * min(log_length(kept), _LONG)
+            merit += _COUNT_MERIT * log(counts[number] or 1)
+            if end == length:
+                after[start] = merit
+                continue
+            path = before[start]
+            if end not in before or path.merit + merit > before[end].merit:
+                before[end] = _Path(path.merit + merit, path.link_cost + cost, (*path.cuts, end))
+        paths = [
+            _Path(
+                path.merit + after.get(cut, _unknown(length - cut)),
+                path.link_cost,
+                (*path.cuts, length),
+            )
+            for cut, path in before.items()
+            if cut and (cut in after or length - cut >= _SHORTEST_UNKNOWN_PART)
+        ]
+        paths.sort(reverse=True)
+        return [path for path in paths[:_SPLITS_TRIED] if path.merit >= paths[0].merit - _MARGIN]
+
+
+def _unknown(length: int) -> float:
+    return _UNKNOWN_MERIT + _UNKNOWN_LETTER_MERIT * length

@@ -1,38 +1,42 @@
 """Gather and weigh the candidate translations of one word, taken whole."""
 
-import heapq
-import math
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
+from math import exp, log
+from operator import itemgetter
 
 import numpy as np
 
 from clir.text.normalize import fold
 from clir.translate.recover.lists import TextLists
-from clir.translate.recover.rules import open_rules
+from clir.translate.recover.rules import Match, open_rules
 from clir.translate.recover.search import COST_UNIT
 from clir.translate.recover.spelling import TYPO_COST
 from clir.translate.recover.targets import Targets
 from clir.translate.recover.trie import is_plain_word
 from clir.translate.recover.weights import Weights
-from clir.translate.vocabulary import Vocabulary
+from clir.translate.system import System
 
 SHORTEST_STEM = 3
-FORM_BUDGET = 3.0
+FORM_BUDGET = 2.5
 # The parallel text alone settles the meaning of a word that it holds this often.
-COMMON = 200
+COMMON = 40
 _MOST_FORMS = 6
-_EXPANDED = 3
 _MOST_COGNATES = 5
-_BORROWED_SENSES = 5
+LONGEST_ABBREVIATION = 5
+_COGNATE_BUDGET = 2.0
+_LARGEST_BUDGET = 13.0
+_DOUBTFUL = 5.0
+_LEAST_SHARE = 0.006
+_LEAST_COPY = 0.015
+_LEAST_BORROWED = 0.1
+_LEAST_EXPANDED = 0.2
 _SHORTEST_TYPO = 4
 _USUAL_LENGTH = 7
+_COMMON_USE = 2.0
 
 
-class Candidate(NamedTuple):
-    weight: float
-    text: str
-    origin: str
+# A weight, a target text, and the method that proposed it
+Candidate = tuple[float, str, str]
 
 
 class Evidence:
@@ -40,16 +44,14 @@ class Evidence:
 
     def __init__(
         self,
-        vocabulary: Vocabulary,
-        target: Vocabulary,
-        counts: np.ndarray,
+        system: System,
         arrays: Mapping[str, np.ndarray],
         targets: Targets,
         weights: Weights,
         without: frozenset[str],
     ) -> None:
-        self.vocabulary, self.targets, self.weights = vocabulary, targets, weights
-        self.counts = counts.data
+        self.vocabulary, self.targets, self.weights = system.source, targets, weights
+        self.counts = system.lexicon.source_counts.data
         self.without = without
         self._trie = arrays["source_trie"]
         self._forms = open_rules(arrays, "forms")
@@ -57,110 +59,144 @@ class Evidence:
         self._cognates = open_rules(arrays, "cognates")
         self.senses = TextLists(arrays, "senses")
         self._synonyms = TextLists(arrays, "synonyms")
-        self._target_id = target.id
+        self._target_id = system.target.id
 
-    def candidates(self, word: str, *, typed: bool = True) -> list[Candidate]:
-        """Heaviest first. A part of a compound was not `typed`, so it has no typing errors."""
-        w = self.weights
+    def candidates(
+        self, word: str, forms: list[Match] | None = None, linked: bool = False
+    ) -> list[Candidate]:
+        """Heaviest first. A part of a compound brings its `forms`, which may end in a link."""
+        w, pool = self.weights, _Pool()
         number = self.vocabulary.id(word)
         count = self.counts[number] if number else 0
-        found = []
         if count:
-            found += self._borrow(number, w.own + w.own_count * math.log(count), "lexicon", None)
+            pool.add(self.senses[number], exp(w.own + w.own_count * log(count)), "lexicon")
+        if linked and forms:
+            self._add_linked(pool, forms, number)
         if count < COMMON and is_plain_word(word):
-            if "stem" not in self.without:
-                found += self._other_forms(word, number)
             if "cognate" not in self.without and len(word) > SHORTEST_STEM:
-                found += self._like_spellings(word)
-            if "typo" not in self.without and typed and not count and len(word) >= _SHORTEST_TYPO:
-                found += self._corrections(word)
+                self._add_cognates(pool, word)
+            if "stem" not in self.without and not linked:
+                if forms is None:
+                    matches = self._forms.rewrite(word, self._trie, FORM_BUDGET, SHORTEST_STEM)
+                self._add_forms(pool, matches if forms is None else forms, number)
+            doubtful = forms is None and not count and pool.total < _DOUBTFUL
+            if "typo" not in self.without and doubtful and len(word) >= _SHORTEST_TYPO:
+                self._add_corrections(pool, word)
+        self._add_synonyms(pool)
         copy = fold(word)
-        if copy and self.targets.use(copy) is not None:
-            score = (
-                w.copy + w.copy_length * log_length(len(word)) + w.copy_count * math.log1p(count)
-            )
-            found.append((math.exp(score), copy, "copy"))
-        return self._merge(found)
+        if (count < COMMON or len(word) <= LONGEST_ABBREVIATION) and self.targets.has(copy):
+            score = w.copy + w.copy_length * log_length(len(word)) + w.copy_count * log(1 + count)
+            pool.add([(copy, 1.0)], max(exp(score), _LEAST_COPY * pool.total), "copy")
+        return self._in_collection(pool, word)
 
     def count(self, word: str) -> int:
         """How often the parallel text holds a word."""
         number = self.vocabulary.id(word)
         return self.counts[number] if number else 0
 
-    def _borrow(
-        self, number: int, score: float, origin: str, most: int | None = _BORROWED_SENSES
-    ) -> list[tuple[float, str, str]]:
-        scale = math.exp(score)
-        return [(scale * weight, text, origin) for text, weight in self.senses[number][:most]]
-
-    def _other_forms(self, word: str, own: int) -> list[tuple[float, str, str]]:
-        w = self.weights
-        matches = self._forms.rewrite(word, self._trie, FORM_BUDGET, SHORTEST_STEM)
+    def _add_forms(self, pool: "_Pool", matches: list[Match], own: int) -> None:
+        w, counts = self.weights, self.counts
         scored = [
             (
-                w.form_cost * cost * COST_UNIT
-                + w.form_count * math.log(self.counts[number] or 1)
+                w.form_cost * COST_UNIT * units
+                + w.form_count * log(counts[number] or 1)
                 + w.form_kept * log_length(kept),
                 number,
             )
-            for _, _, kept, number, cost in matches
+            for _, _, kept, number, units in matches
             if number != own
         ]
-        best = heapq.nlargest(_MOST_FORMS, scored)
-        return [sense for s, number in best for sense in self._borrow(number, w.form + s, "stem")]
+        self._borrow(pool, scored, w.form, "stem")
 
-    def _corrections(self, word: str) -> list[tuple[float, str, str]]:
+    def _add_linked(self, pool: "_Pool", matches: list[Match], own: int) -> None:
+        w = self.weights
+        scored = [(w.link_cost * COST_UNIT * units, n) for _, _, _, n, units in matches if n != own]
+        self._borrow(pool, scored, w.link, "stem")
+
+    def _add_corrections(self, pool: "_Pool", word: str) -> None:
         w = self.weights
         matches = self._typos.rewrite(word, self._trie, 1.5 * TYPO_COST)
-        best = heapq.nlargest(_MOST_FORMS, ((self.counts[m[3]] or 1, m[3]) for m in matches))
-        score = w.typo + w.typo_length * log_length(len(word))
-        return [
-            sense
-            for count, number in best
-            for sense in self._borrow(number, score + w.typo_count * math.log(count), "typo")
-        ]
+        scored = [(w.typo_count * log(self.counts[n] or 1), n) for _, _, _, n, _ in matches]
+        self._borrow(pool, scored, w.typo + w.typo_length * log_length(len(word)), "typo")
 
-    def _like_spellings(self, word: str) -> list[tuple[float, str, str]]:
-        w = self.weights
-        matches = self._cognates.rewrite(word, self.targets.trie, min(3.0 + len(word), 14.0))
-        score = w.cognate + w.cognate_length * log_length(len(word))
+    def _borrow(
+        self, pool: "_Pool", scored: list[tuple[float, int]], base: float, origin: str
+    ) -> None:
+        """Add the senses of the best-scored source words."""
+        for score, number in sorted(scored, reverse=True)[:_MOST_FORMS]:
+            scale = exp(base + score)
+            if scale < _LEAST_BORROWED * pool.total:
+                break
+            pool.add(self.senses[number], scale, origin)
+
+    def _add_cognates(self, pool: "_Pool", word: str) -> None:
+        w, length = self.weights, len(word)
+        budget = min(_COGNATE_BUDGET + length, _LARGEST_BUDGET)
+        matches = self._cognates.rewrite(word, self.targets.trie, budget)
+        slope = (w.cognate_cost + w.cognate_rate / length) * COST_UNIT
         found = []
-        for cost, number in heapq.nsmallest(_MOST_COGNATES, ((m[4], m[3]) for m in matches)):
+        for _, _, _, number, units in sorted(matches, key=itemgetter(4))[:_MOST_COGNATES]:
             text = self.targets.word(number)
-            use = w.cognate_use * (
-                self.targets.use(text) or 0.0
-            ) + w.cognate_rate * cost * COST_UNIT / len(word)
-            found.append(
-                (math.exp(score + w.cognate_cost * cost * COST_UNIT + use), text, "cognate")
-            )
-        return found
+            shorter = max(log(length / len(text)), 0.0)
+            found.append((text, exp(slope * units + w.cognate_shorter * shorter)))
+        found.sort(key=itemgetter(1), reverse=True)
+        pool.add(found, exp(w.cognate + w.cognate_length * log_length(length)), "cognate")
 
-    def _merge(self, found: list[tuple[float, str, str]]) -> list[Candidate]:
-        """Add up the evidence for each text, under the name of its strongest source."""
-        totals: dict[str, float] = {}
-        origins: dict[str, str] = {}
-        for weight, text, origin in sorted(found):
-            totals[text] = totals.get(text, 0.0) + weight
-            origins[text] = origin
-        w = self.weights
-        for text in heapq.nlargest(_EXPANDED, totals, key=totals.__getitem__):
-            weight = totals[text]
-            if " " in text:
-                related = [(text.replace(" ", ""), math.exp(w.joined - w.synonym))]
-                related *= self.targets.use(related[0][0]) is not None
+    def _add_synonyms(self, pool: "_Pool") -> None:
+        """Other ways to say the leading candidates: `camomile` as `chamomile`, `flax seed` joined."""
+        w, least = self.weights, _LEAST_EXPANDED * pool.total
+        for text, weight in [item for item in pool.weights.items() if item[1] > least]:
+            if " " not in text:
+                pool.add(self._synonyms[self._target_id(text)], weight * exp(w.synonym), "synonym")
+            elif self.targets.has(joined := text.replace(" ", "")):
+                pool.add([(joined, weight)], exp(w.joined), "synonym")
+
+    def _in_collection(self, pool: "_Pool", word: str) -> list[Candidate]:
+        """Favour the candidates that documents use."""
+        w, use_of, origins = self.weights, self.targets.use, pool.origins
+        candidates = []
+        for text, weight in pool.weights.items():
+            use = use_of(text)
+            if use is None:
+                score = w.unused + w.unused_identical * (text == word)
             else:
-                related = self._synonyms[self._target_id(text)]
-            for other, share in related:
-                totals[other] = totals.get(other, 0.0) + weight * share * math.exp(w.synonym)
-                origins.setdefault(other, "synonym")
-        merged = []
-        for text, weight in totals.items():
-            use = self.targets.use(text)
-            score = w.unused if use is None else w.use * use
-            merged.append(Candidate(weight * math.exp(score), text, origins[text]))
-        merged.sort(reverse=True)
-        return merged
+                score = w.use * use + (
+                    w.use_common * (use - _COMMON_USE) if use > _COMMON_USE else 0
+                )
+            candidates.append((weight * exp(score), text, origins[text]))
+        candidates.sort(reverse=True)
+        return candidates
+
+
+class _Pool:
+    """Adds up the evidence for each text, under the name of its strongest source."""
+
+    __slots__ = ("origins", "total", "weights")
+
+    def __init__(self) -> None:
+        self.weights: dict[str, float] = {}
+        self.origins: dict[str, str] = {}
+        self.total = 0.0
+
+    def add(self, texts: Iterable[tuple[str, float]], scale: float, origin: str) -> None:
+        """The texts come heaviest first, and the lightest are left out."""
+        weights, total = self.weights, self.total
+        for text, weight in texts:
+            weight *= scale
+            if weight < _LEAST_SHARE * (total + 1):
+                break
+            before = weights.get(text, 0.0)
+            if weight > before:
+                self.origins[text] = origin
+            weights[text] = before + weight
+            total += weight
+        self.total = total
+
+
+def total_weight(candidates: list[Candidate]) -> float:
+    """Including the weight of none of them being right."""
+    return sum([weight for weight, _, _ in candidates], 1.0)
 
 
 def log_length(length: int) -> float:
-    return math.log(length / _USUAL_LENGTH)
+    return log(length / _USUAL_LENGTH)

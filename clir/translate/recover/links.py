@@ -11,7 +11,7 @@ from clir.translate.recover.rules import END, Costs
 SHORTEST_PART = 3
 _MOST_WORDS = 20_000
 _LONGEST_CHANGE = 3
-_MOST_RULES = 30
+_MOST_RULES = 16
 _LEAST_PRECISION = 0.01
 _DOUBT = 30.0
 

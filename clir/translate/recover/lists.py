@@ -1,6 +1,6 @@
 """A weighted list of target texts for each word, spelt out so that one slice reads it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
@@ -16,14 +16,14 @@ class TextLists:
         # A memory view gives plain numbers, several times faster than an array does.
         self._text, self._weights, self._offsets = (arrays[f"{name}_{f}"].data for f in _FIELDS)
 
-    def __getitem__(self, word: int) -> list[tuple[str, float]]:
+    def __getitem__(self, word: int) -> Iterable[tuple[str, float]]:
         """Heaviest first. Words added to the vocabulary since training have empty lists."""
         bounds = self._offsets[2 * word : 2 * word + 4]
         if len(bounds) < 4:
             return []
         first_byte, first, end_byte, end = bounds
         texts = str(self._text[first_byte:end_byte], "utf-8").split(_SEPARATOR)
-        return list(zip(texts, self._weights[first:end], strict=False))
+        return zip(texts, self._weights[first:end], strict=False)
 
 
 def list_arrays(

@@ -106,8 +106,11 @@ def _one_word_entries(
     target = np.full((len(phrases.start), _LONGEST), UNKNOWN, np.int32)
     within = np.arange(_LONGEST) < phrases.length[:, None]
     target[within] = phrases.words[ranges(phrases.start, phrases.length)]
-    source = np.repeat(table.node_word[nodes], counts)[short]
-    return source, target, np.exp(table.scores[options[short], DIRECT_PHRASE])
+    source = np.repeat(table.node_word[nodes], counts)
+    # Smoothing takes most of a rare word's probability away; here its count is weighed apart.
+    probability = np.exp(table.scores[options, DIRECT_PHRASE].astype(np.float64))
+    probability /= np.bincount(source, probability)[source]
+    return source[short], target, probability[short]
 
 
 def _backward(

@@ -44,7 +44,7 @@ def collect_synonyms(
     empty: np.ndarray,
     weights: Weights,
 ) -> Synonyms:
-    """p(e' | e) = Σ p(f | e) p(e' | f) over source words f, for words that are different `terms`."""
+    """p(e' | e) = Σ p(f | e) p(e' | f) over source words f, for words of different `terms`."""
     single = (senses.target[:, 1] == UNKNOWN) & ~empty[senses.target[:, 0]] & ~senses.identical
     senses = senses.take(single & (senses.phrase >= _LEAST_SENSE))
     # A common word is a better witness than a rare one, but far from in proportion.

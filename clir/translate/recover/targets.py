@@ -21,6 +21,8 @@ class Targets(Protocol):
 
     def word(self, number: int) -> str: ...
 
+    def has(self, word: str) -> bool: ...
+
     def use(self, text: str) -> float | None:
         """How much the rarest word of a text is used; None if not at all."""
 
@@ -34,6 +36,9 @@ class SystemTargets:
         self._id = vocabulary.id
         self._shares = arrays["target_shares"].data
 
+    def has(self, word: str) -> bool:
+        return self._shares[self._id(word)] > 0
+
     def use(self, text: str) -> float | None:
         share = min(self._shares[self._id(word)] for word in text.split())
         return math.log(share / _USUAL_SHARE) if share else None
@@ -46,17 +51,21 @@ class CollectionTargets:
         analyzer = Analyzer(language)
         self._terms = analyzer.terms
         self.word = words.__getitem__
-        totals: dict[str, int] = {}
         stems = list(map(analyzer.stem, words))
+        totals = dict.fromkeys(stems, 0)
         for stem, count in zip(stems, counts.tolist(), strict=True):
-            totals[stem] = totals.get(stem, 0) + count
-        usual = _USUAL_SHARE * counts.sum()
-        self._stem_use = {stem: math.log(count / usual) for stem, count in totals.items() if count}
+            totals[stem] += count
+        usual = _USUAL_SHARE * float(counts.sum())
+        self._stem_use = {stem: math.log(max(count, 1) / usual) for stem, count in totals.items()}
+        self._word_use = dict(zip(words, map(self._stem_use.__getitem__, stems), strict=True))
+        self.has = self._word_use.__contains__
         common = np.sort(np.argsort(-counts.astype(np.int64), kind="stable")[:_MOST_COGNATES])
         plain = [number for number in common.tolist() if is_plain_word(words[number])]
         self.trie = build_trie([words[number] for number in plain], np.array(plain))
 
     def use(self, text: str) -> float | None:
+        if (use := self._word_use.get(text)) is not None:
+            return use
         try:
             return min(map(self._stem_use.__getitem__, self._terms(text)), default=0.0)
         except KeyError:

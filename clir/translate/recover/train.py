@@ -25,6 +25,9 @@ _MOST_LETTERS = 64
 _LEAST_LETTER_SHARE = 2e-5
 # An inflected form that was typed without its accents
 _FORM_ACCENT_COST = 0.7
+_SCRAP_COUNT = 2
+_LONGEST_SCRAP = 5
+_LAST_PART_COST = 1.5
 _TRUSTED_PROBABILITY = 0.25
 
 
@@ -36,10 +39,7 @@ def train_recovery(system: System, target_counts: np.ndarray) -> dict[str, np.nd
     for name, rows in ("senses", senses), ("synonyms", synonyms):
         arrays |= list_arrays(name, rows.source, rows.target, rows.weigh(WEIGHTS), system.target)
 
-    known = np.unique(senses.source).tolist()
-    known = sorted(
-        (n for n in known if is_plain_word(source_words[n])), key=source_words.__getitem__
-    )
+    known = _known_words(senses, source_words, system.lexicon.source_counts)
     words = [source_words[number] for number in known]
     arrays["source_trie"] = build_trie(words, np.array(known))
     plain = [n for n in np.flatnonzero(target_counts).tolist() if is_plain_word(target_words[n])]
@@ -59,12 +59,29 @@ def collect(
     system: System, source_words: list[str], target_words: list[str]
 ) -> tuple[Senses, Synonyms]:
     stop_words = STOP_WORDS if system.target_language == "en" else frozenset()
-    empty = np.array([word in stop_words or not word[0].isalnum() for word in target_words])
+    marks = np.array([not word[0].isalnum() for word in target_words])
+    empty = marks | np.array([word in stop_words for word in target_words])
     target_ids = {word: number for number, word in enumerate(target_words)}
     twins = np.array([target_ids.get(word, UNKNOWN) for word in source_words])
     senses = collect_senses(system.lexicon, system.tables, empty, twins, WEIGHTS)
+    senses = senses.take(~marks[senses.target[:, 0]])
     counts, terms = system.lexicon.source_counts, system.term_keys
     return senses, collect_synonyms(senses, counts, target_words, terms, empty, WEIGHTS)
+
+
+def _known_words(senses: Senses, words: list[str], counts: np.ndarray) -> list[int]:
+    """The source words that rules may lead to, in alphabetical order.
+
+    Dictionaries list scraps such as `ning` as their own translations, and any word contains some.
+    """
+    numbers, firsts = np.unique(senses.source, return_index=True)
+    doubtful = senses.identical[firsts] & (counts[numbers] <= _SCRAP_COUNT)
+    known = [
+        number
+        for number, scrap in zip(numbers.tolist(), doubtful.tolist(), strict=True)
+        if is_plain_word(words[number]) and not (scrap and len(words[number]) <= _LONGEST_SCRAP)
+    ]
+    return sorted(known, key=words.__getitem__)
 
 
 def _best_translations(
@@ -73,7 +90,7 @@ def _best_translations(
     """For the words whose best sense is clear enough to learn from, in the order of `known`."""
     best = senses.take(np.searchsorted(senses.source, known))
     best = best.take(
-        (np.maximum(best.phrase, best.lexical) >= _TRUSTED_PROBABILITY) & ~best.identical
+        (best.phrase >= _TRUSTED_PROBABILITY) & (best.fragment < best.phrase) & ~best.identical
     )
     return {
         source_words[number]: [target_words[word] for word in target if word != UNKNOWN]
@@ -89,11 +106,12 @@ def _learn_rules(
     meanings = {word: tuple(map(stems.__getitem__, ws)) for word, ws in translations.items()}
     pairs = ((word, ws[0]) for word, ws in translations.items() if len(ws) == 1)
     forms = {**accent_rules(alphabet, _FORM_ACCENT_COST), **learn_ending_rules(meanings)}
+    close = {rule: cost for rule, cost in forms.items() if cost <= _LAST_PART_COST}
     return {
         "accents": accent_rules(alphabet),
         "typos": typo_rules(alphabet),
         "forms": forms,
-        "parts": {**forms, **learn_link_rules(meanings)},
+        "parts": {**close, **learn_link_rules(meanings)},
         "cognates": learn_cognate_rules(pairs, alphabet),
     }
 
