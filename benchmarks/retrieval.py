@@ -28,7 +28,7 @@ def measure(bench: Bench) -> Iterator[Comparison]:
     texts = read_topics(bench.data / "nfcorpus/topics/test.en.tsv").values()
     count = 20 if bench.small else None
     english = [[text] for text in texts if terms(text)][:count]
-    hypotheses = _hypotheses(bench)[:count]
+    hypotheses = moses_hypotheses(bench)[:count]
     mean = sum(map(len, hypotheses)) / len(hypotheses)
     long = [[text] for text in collection.long_queries(bench, _LONG_QUERIES)]
     top_ten = Workload("top 10", 10, english, 2)
@@ -42,7 +42,7 @@ def measure(bench: Bench) -> Iterator[Comparison]:
     yield from _compare(bench, _SMALL_COLLECTION, [top_ten], [peers.RANK_BM25])
 
 
-def _hypotheses(bench: Bench) -> list[list[str]]:
+def moses_hypotheses(bench: Bench) -> list[list[str]]:
     """Moses' German-English 20 best for each topic, without those that are all stop words."""
     terms = Analyzer().terms
     topics = defaultdict(list)
@@ -57,11 +57,11 @@ def _compare(
     bench: Bench, size: int, workloads: list[Workload], others: Sequence[peers.Engine]
 ) -> Iterator[Comparison]:
     collection.index(bench, size)
-    ours = _search(peers.OURS, bench, size, workloads)
+    ours = time_searches(peers.OURS, bench, size, workloads)
     theirs = {}
     for peer in filter(peers.Engine.python, others):
         peers.build(peer, bench, size, reuse=True)
-        theirs[peer] = _search(peer, bench, size, workloads)
+        theirs[peer] = time_searches(peer, bench, size, workloads)
     for place, workload in enumerate(workloads):
         our_result, our_tops = ours[place]
         results = [peer.missing() for peer in others if peer not in theirs]
@@ -73,7 +73,7 @@ def _compare(
         yield Comparison(work, our_result, results, workload.target_ratio)
 
 
-def _search(
+def time_searches(
     engine: peers.Engine, bench: Bench, size: int, workloads: list[Workload]
 ) -> list[tuple[Result, list[list[str]]]]:
     log.info("%s: searching %s documents", engine.name, f"{size:,}")

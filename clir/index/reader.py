@@ -3,7 +3,6 @@
 import threading
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
 
 import numpy as np
 
@@ -21,6 +20,7 @@ from clir.index.store import Store
 from clir.index.strings import Strings
 from clir.query import Clause, Query
 from clir.retrieval import Document, Ranking, TermVectors
+from clir.text.memo import WordMemo
 
 _ALL_ROWS = np.zeros(0, np.bool_)
 _MOST_K1 = 1e6
@@ -47,7 +47,7 @@ class Index:
         mean_length = artefact.facts["tokens"] / max(self.document_count, 1) or 1
         norms = (k1 * (1 - b + b * artefact["lengths"] / mean_length)).astype(np.float32)
         self._norms = np.maximum(norms, np.finfo(np.float32).tiny)  # 0 / 0 would be NaN
-        self._look_up = lru_cache(2**17)(self._find)
+        self._look_up = WordMemo(self._find).__getitem__
         self._thread = _PerThread()
 
     @classmethod
@@ -55,7 +55,7 @@ class Index:
         return cls(open_artefact(path, KIND), k1, b)
 
     def search(self, queries: Sequence[Query], k: int) -> list[Ranking]:
-        """The exact top k of each query. Queries with the same clauses share one pass."""
+        """The exact top k of each query. Queries share a pass, and equal ones their ranking."""
         if k < 1:
             raise InputError(f"the number of hits must be at least 1, not {k}")
         if not any(query.clauses for query in queries):

@@ -38,11 +38,13 @@ def compress(fields: Sequence[str]) -> list[Block]:
 
 
 def decompress(block: Block) -> list[str]:
-    return [field.decode() for field in _fields(block)]
+    return [field.decode() for field in _fields(block, 0, 2 * block.documents)]
 
 
-def _fields(block: Block) -> list[bytes]:
-    return zstandard.decompress(block.compressed).split(_FIELD_END)[:-1]
+def _fields(block: Block, first: int, end: int) -> list[bytes]:
+    # Splitting at one byte is several times faster than at all three.
+    pieces = zstandard.decompress(block.compressed).split(_FIELD_END.strip(), end)
+    return [pieces[place][place > 0 : -1] for place in range(first, end)]
 
 
 class Store:
@@ -58,6 +60,6 @@ class Store:
 
     def title_and_text(self, row: int) -> tuple[str, str]:
         number = int(np.searchsorted(self.block_rows, row, "right")) - 1
-        place = 2 * (row - self.block_rows[number])
-        title, text = _fields(self.block(number))[place : place + 2]
+        place = 2 * int(row - self.block_rows[number])
+        title, text = _fields(self.block(number), place, place + 2)
         return title.decode(), text.decode()

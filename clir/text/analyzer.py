@@ -6,9 +6,9 @@ word `a` depends on its neighbours: it is a term as a letter (`vitamin A`), but 
 
 import re
 from collections.abc import Callable
-from functools import lru_cache
 from typing import NamedTuple
 
+from clir.text.memo import WordMemo
 from clir.text.normalize import MARKS, fold, stemmer
 
 # Lucene's English list.
@@ -16,6 +16,7 @@ STOP_WORDS = frozenset(
     """a an and are as at be but by for if in into is it no not of on or such that the their then
     there these they this to was will with""".split()  # noqa: SIM905
 )
+LONGEST_WORD = 255  # anything longer is encoded data, and is left out
 LETTER = "a"
 # Nouns whose kinds are named by letters.
 _LETTERED = frozenset(
@@ -74,8 +75,8 @@ class Analyzer:
         self.stem = stemmer(language)
         self._english = language == "en"
         self._pattern = _ENGLISH_WORD if self._english else _WORD
-        self._word: Callable[[str], str] = _english_word if self._english else fold
-        self._chunk = lru_cache(2**16)(self._analyse)
+        self._word: Callable[[str], str] = _english_word if self._english else _word
+        self._chunk = WordMemo(self._analyse).__getitem__
 
     def terms(self, text: str) -> list[str]:
         """The index terms of a text, in order, with repeats."""
@@ -133,12 +134,16 @@ class Analyzer:
         return Chunk(tuple(map(self.stem, self.words(chunk))), *self.signs(chunk))
 
 
+def _word(spelling: str) -> str:
+    return fold(spelling) if len(spelling) <= LONGEST_WORD else ""
+
+
 def _english_word(spelling: str) -> str:
     """The folded word without its possessive, or nothing for a stop word."""
-    if spelling.isascii() and spelling.isalnum():
+    if spelling.isascii() and spelling.isalnum() and len(spelling) <= LONGEST_WORD:
         word = spelling.lower()
     else:
-        word = fold(spelling.translate(_PLAIN_APOSTROPHES)).removesuffix("'s")
+        word = _word(spelling.translate(_PLAIN_APOSTROPHES)).removesuffix("'s")
     return "" if word in _UNCOUNTED else word
 
 

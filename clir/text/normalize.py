@@ -4,6 +4,7 @@ import re
 import threading
 import unicodedata
 from collections.abc import Callable
+from contextlib import suppress
 
 import Stemmer
 
@@ -36,10 +37,10 @@ class _Stemmers(threading.local):
 
 def stemmer(language: str) -> Callable[[str], str]:
     """A function from a lower-case word to its stem, safe to call from several threads."""
-    try:
-        stemmers = _Stemmers(language)
-    except (KeyError, ValueError):
-        known = ", ".join(LANGUAGES)
-        problem = f"Snowball has no stemmer for {language!r}; give a code such as {known}"
-        raise InputError(problem) from None
-    return lambda word: stemmers.stem(word)
+    # Snowball also takes names, but callers tell languages apart by their codes.
+    if len(language) == 2:
+        with suppress(KeyError, ValueError):
+            stemmers = _Stemmers(language)
+            return lambda word: stemmers.stem(word)
+    known = ", ".join(LANGUAGES)
+    raise InputError(f"there is no stemmer for {language!r}; give a code such as {known}")

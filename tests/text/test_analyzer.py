@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from clir.errors import InputError
 from clir.text.analyzer import Analyzer
+from clir.text.memo import WordMemo
 from clir.text.normalize import LANGUAGES, fold
 
 terms = Analyzer().terms
@@ -141,6 +142,20 @@ def test_fold():
     assert fold("Žaludeční VŘEDY, Übelkeit") == "zaludecni vredy, ubelkeit"
 
 
-def test_unknown_language():
-    with pytest.raises(InputError, match="'klingon'"):
-        Analyzer("klingon")
+def test_encoded_data_is_no_word():
+    assert (
+        terms(f"flu {'x' * 256} {'é' * 256}") == Analyzer("de").terms(f"flu {'x' * 256}") == ["flu"]
+    )
+
+
+def test_the_memo_is_bounded():
+    memo = WordMemo(len)
+    assert memo["x" * 1000] == 1000 and not memo
+    assert all(memo[str(number)] == 6 for number in range(100_000, 300_000))
+    assert 0 < len(memo) < 200_000
+
+
+@pytest.mark.parametrize("language", ["xx", "english", "", "čs"])
+def test_unknown_language(language):
+    with pytest.raises(InputError, match=f"no stemmer for '{language}'"):
+        Analyzer(language)
