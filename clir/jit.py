@@ -1,4 +1,7 @@
-"""The one decorator for Numba kernels: cached on disk, and free of the GIL."""
+"""The decorators for Numba kernels: cached on disk, and free of the GIL.
+
+This is the one module that uses Numba's internals, and the reason why its version is capped.
+"""
 
 import sys
 from collections.abc import Callable
@@ -7,23 +10,46 @@ from pathlib import Path
 from typing import Any
 
 import numba
+from numba.core.caching import FunctionCache
 from numba.core.dispatcher import Dispatcher
+from numba.core.runtime import rtsys
 
 Kernel = Callable[..., Any]
 
 
-def kernel(function: Kernel) -> Kernel:
+def kernel(function: Kernel, **options: bool) -> Kernel:
     """Compile on first call.
 
     Division by zero follows NumPy, so loops carry no check for it. Calls between kernels are
     inlined, which spares the reference counting of their arrays.
     """
-    dispatcher = numba.njit(cache=True, nogil=True, error_model="numpy", forceinline=True)(function)
+    dispatcher = numba.njit(nogil=True, error_model="numpy", forceinline=True, **options)(function)
     if isinstance(dispatcher, Dispatcher):
-        # Numba watches only a kernel's own file, yet compiles its callees into it.
-        index = dispatcher._cache._cache_file  # type: ignore[attr-defined]
-        index._source_stamp = (index._source_stamp, _imported_stamps(function.__module__))
+        dispatcher._cache = _KernelCache(function)  # type: ignore[attr-defined]
     return dispatcher
+
+
+def uncounted_kernel(function: Kernel) -> Kernel:
+    """For a kernel that neither makes nor returns an array.
+
+    Numba cannot prune the atomic counts from deeply nested loops over tuples of arrays, where they
+    can take half the time.
+    """
+    return kernel(function, _nrt=False)
+
+
+class _KernelCache(FunctionCache):
+    def __init__(self, function: Kernel) -> None:
+        super().__init__(function)
+        # Numba watches only a kernel's own file, yet compiles its callees into it.
+        index = self._cache_file
+        index._source_stamp = (index._source_stamp, _imported_stamps(function.__module__))
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """Skips the compiler's registries, which take a third of a short command's time."""
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
 
 
 @cache

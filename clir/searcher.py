@@ -88,10 +88,12 @@ class Searcher:
             reranker = Reranker.open(reranker)
         opened = None
         if translator is not None:
-            from clir.translate.open import QUERY, open_translator
+            from clir.translate.open import RETRIEVAL, open_translator
 
             words = getattr(retriever, "words", None)
-            opened = open_translator(translator, weights=QUERY, sources=sources, collection=words)
+            opened = open_translator(
+                translator, weights=RETRIEVAL, sources=sources, collection=words
+            )
         return cls(retriever, opened, reranker, strategy, feedback, nbest)
 
     @property

@@ -107,7 +107,7 @@ def judged_topics(
     recipe: RerankerRecipe, retriever: Retriever, translators: dict[str, Any], path: StrPath
 ) -> Iterator[JudgedTopic]:
     """Every judged topic in every language, translated."""
-    from clir.translate.open import QUERY, open_translator
+    from clir.translate.open import RETRIEVAL, open_translator
 
     for topics in recipe.topics:
         qrels = topics.judgments()
@@ -117,7 +117,7 @@ def judged_topics(
                 words = getattr(retriever, "words", None)
                 sources = list(texts.values())
                 translator = open_translator(
-                    translators[language], weights=QUERY, sources=sources, collection=words
+                    translators[language], weights=RETRIEVAL, sources=sources, collection=words
                 )
             elif language != retriever.analyzer.language:
                 raise InputError(f"translators: none is given for the topics in '{language}'", path)
