@@ -31,22 +31,23 @@ class Server(NamedTuple):
     def url(self) -> str:
         return f"http://{LOOPBACK}:{self.port}"
 
-    def children(self) -> list[int]:
-        """From Linux's /proc: the workers, and the resource tracker of multiprocessing."""
+    def workers(self) -> list[int]:
+        """The ids of the worker processes, from Linux's /proc; none if there is one worker."""
         pid = self.process.pid
-        return list(map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split()))
+        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+        return [
+            int(c) for c in children if b"spawn_main" in Path(f"/proc/{c}/cmdline").read_bytes()
+        ]
 
 
 @contextmanager
 def running_server(*options: object, env: Mapping[str, str] | None = None) -> Iterator[Server]:
-    """Start on a free port, in a process group of its own, and wait until it is ready."""
+    """Start on a free port and wait until it is ready."""
     command = [sys.executable, "-m", "clir", "serve", "--port", "0", *map(str, options)]
     with tempfile.NamedTemporaryFile() as file:
         log, deadline = Path(file.name), time.monotonic() + STARTUP_SECONDS
         environment = {**os.environ, **(env or {})}
-        process = subprocess.Popen(
-            command, stdout=file, stderr=file, env=environment, start_new_session=True
-        )
+        process = subprocess.Popen(command, stdout=file, stderr=file, env=environment)
         try:
             while not (ready := re.search(r"Serving on http://.*:(\d+)/", log.read_text())):
                 if process.poll() is not None or time.monotonic() > deadline:

@@ -25,10 +25,8 @@ from clir.server.worker import Worker
 PAGE = Path(__file__).with_name("page")
 
 
-def create_app(
-    settings: Settings, roster: Roster, is_local: bool, loaded: Service | None
-) -> ASGIApp:
-    worker = Worker(settings, roster, loaded)
+def create_app(settings: Settings, roster: Roster, is_local: bool, service: Service) -> ASGIApp:
+    worker = Worker(settings, roster, service)
     api = FastAPI(
         title="clir",
         summary="Cross-lingual search and translation",

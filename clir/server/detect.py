@@ -63,7 +63,7 @@ class Detector:
         self._novel = np.log([[NOVEL if each else 1.0] for each in usages.values()])
         tables = {language: _spelling(each) for language, each in usages.items() if each}
         average = np.mean(list(tables.values()), axis=0)
-        self._spelling = np.log([tables.get(language, average) for language in usages])
+        self._spelling = np.log(np.array([tables.get(language, average) for language in usages]))
 
     def detect(self, query: str) -> str:
         tokens = tokenize(" ".join(split_operators(query)[::2]))

@@ -21,12 +21,17 @@ class Lane:
 
     def __init__(self, threads: int, queue: int) -> None:
         self._pool = ThreadPoolExecutor(threads)
-        self._room = threads + queue
+        self._threads, self._capacity, self._jobs = threads, threads + queue, 0
+
+    @property
+    def is_occupied(self) -> bool:
+        """Whether a new job would have to wait."""
+        return self._jobs >= self._threads
 
     async def run(self, job: Callable[[], T]) -> T:
-        if not self._room:
+        if self._jobs >= self._capacity:
             raise Busy
-        self._room -= 1
+        self._jobs += 1
         future = self._pool.submit(job)
         # Cancelling has no effect on a job that has started.
         timer = asyncio.get_running_loop().call_later(WAIT_SECONDS, future.cancel)
@@ -38,4 +43,4 @@ class Lane:
             raise Busy from None
         finally:
             timer.cancel()
-            self._room += 1
+            self._jobs -= 1

@@ -18,6 +18,7 @@ from clir.server.service import Service
 from clir.server.worker import Worker
 from clir.translate.adapt.sentences import SentenceTranslator
 from clir.translate.mtmonkey import ALIGNMENT_KEYS, MOST_VARIANTS, Code
+from clir.translate.open import SENTENCE
 
 URL_BYTES = 10_000
 TEXT_CHARACTERS = 20_000
@@ -70,7 +71,7 @@ def add_mtmonkey_routes(api: FastAPI, worker: Worker) -> None:
         except Exception as error:
             outcome = _explain(error)
         worker.metrics.translations.labels(int(outcome["errorCode"])).inc()
-        return reply(outcome)
+        return reply(outcome, close=worker.is_crowded)
 
     # The fields are checked by hand, because a bad one is a service error, with status 200.
     schema = Task.model_json_schema()
@@ -119,7 +120,7 @@ def _work(service: Service, task: Task, arrival: float) -> Json:
     systems = service.systems.get((task.sourceLang, task.targetLang))
     if not systems:
         return _failure(Code.NO_SYSTEM, f"Language pair not supported: {pair}")
-    system = systems.get(task.systemId or "sentence")
+    system = systems.get(task.systemId or SENTENCE)
     if not system:
         problem = f"Invalid systemId '{task.systemId}' for {pair}."
         return _failure(Code.NO_SYSTEM, f"{problem} Available: {', '.join(map(repr, systems))}.")

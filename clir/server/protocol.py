@@ -41,7 +41,7 @@ class Protocol(HttpToolsProtocol):
     transport: Any
     _head_bytes: int | None = 0  # None while a body is arriving
 
-    def connection_made(self, transport: Any) -> None:  # type: ignore[override]
+    def connection_made(self, transport: Any) -> None:
         super().connection_made(transport)
         self.transport = _GatheringTransport(transport)
 

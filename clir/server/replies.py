@@ -7,17 +7,19 @@ from clir.errors import InputError
 from clir.formats.opensearch import term_weights, to_opensearch
 from clir.query import Condition
 from clir.rerank.terms import idf
-from clir.searcher import Candidate, Rewrite
+from clir.searcher import Rewrite
 from clir.server import schemas
 from clir.server.service import Service
 from clir.server.settings import OFFSET
-from clir.server.snippets import Passage
+from clir.server.snippets import Passage, make_snippet, make_title
+from clir.translate.open import QUERY, SENTENCE
 
 # Minor alternatives and feedback terms are not highlighted: only those this near the heaviest.
 HIGHLIGHT_SHARE = 0.3
 # OpenSearch allows 1,024 clauses by default, and a term takes one for each field.
 OPENSEARCH_TERMS = 200
 TRANSLATED_HITS = 20
+FUNCTION_WORD_LETTERS = 3  # only English has a stop list
 
 
 def search(
@@ -29,16 +31,15 @@ def search(
     result = service.searchers[language].search(text, offset + k + 1, forced.strip() or None)
     searched = time.perf_counter()
 
-    highlighter = service.highlighters[service.language]
     weights = _highlighted_terms(service, result.rewrite)
     hits: list[schemas.Hit] = []
     for id, score in result.hits[offset : offset + k]:
         document = service.index.document(id)
         assert document is not None
-        title = highlighter.title(document.title, weights)
-        snippet = highlighter.snippet(document.text, weights)
+        title = make_title(service.matcher, document.title, weights)
+        snippet = make_snippet(service.matcher, document.text, weights)
         hits.append({"id": id, "score": score, **_shown(title, snippet)})
-    alternatives = _alternatives(result.rewrite.candidates, features)
+    alternatives = _alternatives(result.rewrite, features)
     end = time.perf_counter()
     seconds = {"detect": detected - start, **result.timings, "snippets": end - searched}
     return {
@@ -60,17 +61,20 @@ def translate_hits(service: Service, text: str, answer: schemas.SearchReply) -> 
         return
     if len(answer["hits"]) > TRANSLATED_HITS:
         raise InputError(f"k: at most {TRANSLATED_HITS} hits can be translated at a time")
-    highlighter = service.highlighters[language]
-    weights = dict.fromkeys(highlighter.analyzer.terms(text), 1.0)
+    analyzer = service.analyzers[language]
+    # What to highlight: the query's words, and translations of the words that matched.
+    matched = {p for hit in answer["hits"] for each in _passages(hit) for p in each.phrases()}
+    translator = systems[QUERY].translator
+    words = [text, *(translator.translate(phrase).hypotheses[0].text for phrase in matched)]
+    terms = {term for term in analyzer.terms(" ".join(words)) if len(term) > FUNCTION_WORD_LETTERS}
+
+    def translated(passage: Passage) -> Passage:
+        text = systems[SENTENCE].translate_text(passage.text)
+        return Passage(text, [token[:2] for token in analyzer.tokens(text) if token.term in terms])
+
     for hit in answer["hits"]:
-        title = Passage(hit["title"], hit["title_highlights"])
-        snippet = Passage(hit["snippet"], hit["highlights"])
-        hit["original"] = _shown(title, snippet)
-        title, snippet = (
-            highlighter.whole(systems["sentence"].translate_text(passage.text), weights)
-            for passage in (title, snippet)
-        )
-        hit.update(_shown(title, snippet))  # type: ignore[typeddict-item]
+        hit["original"] = _shown(*_passages(hit))
+        hit.update(_shown(*map(translated, _passages(hit))))
     elapsed = time.perf_counter() - start
     total = answer["timings"]["total"] / 1000 + elapsed
     answer["timings"] |= _milliseconds({"translate_results": elapsed, "total": total})
@@ -125,15 +129,17 @@ def _reading(rewritten: Rewrite, language: str, asked: str) -> schemas.Reading:
     }
 
 
-def _alternatives(candidates: list[Candidate], features: bool) -> list[schemas.Alternative]:
-    alternatives: list[schemas.Alternative] = []
-    for hypothesis, predicted, values in sorted(candidates, key=lambda c: -(c.predicted or 0)):
-        alternatives.append(
-            {"text": hypothesis.text, "score": hypothesis.score, "predicted_p10": predicted}
-        )
-        if features:
-            alternatives[-1]["features"] = dict(values)
-    return alternatives
+def _alternatives(rewritten: Rewrite, features: bool) -> list[schemas.Alternative]:
+    hypotheses, prediction = rewritten.evidence.hypotheses, rewritten.prediction
+    predicted = prediction.precision.tolist() if prediction else [None] * len(hypotheses)
+    alternatives: list[schemas.Alternative] = [
+        {"text": hypothesis.text, "score": hypothesis.score, "predicted_p10": precision}
+        for hypothesis, precision in zip(hypotheses, predicted, strict=True)
+    ]
+    if features:  # naming every value is slow
+        for alternative, candidate in zip(alternatives, rewritten.candidates, strict=True):
+            alternative["features"] = dict(candidate.features)
+    return sorted(alternatives, key=lambda alternative: -(alternative["predicted_p10"] or 0))
 
 
 def _highlighted_terms(service: Service, rewritten: Rewrite) -> dict[str, float]:
@@ -154,6 +160,11 @@ def _shown(title: Passage, snippet: Passage) -> schemas.Shown:
         "snippet": snippet.text,
         "highlights": snippet.highlights,
     }
+
+
+def _passages(hit: schemas.Shown) -> tuple[Passage, Passage]:
+    title = Passage(hit["title"], hit["title_highlights"])
+    return title, Passage(hit["snippet"], hit["highlights"])
 
 
 def _lists(condition: Condition) -> list[list[str]]:

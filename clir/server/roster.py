@@ -11,7 +11,7 @@ SILENT_SECONDS = 3.0  # a worker that has not reported for this long is gone
 
 
 class WorkerState(NamedTuple):
-    index: str  # the checksum of its manifest
+    checksum: str  # of the index's manifest
     reload_failed: bool
 
 

@@ -35,9 +35,9 @@ def problems(*statuses: int) -> dict[int | str, dict[str, Any]]:
     return {s: {"model": schemas.Problem, "description": _PROBLEMS[s]} for s in (401, *statuses)}
 
 
-def reply(content: object) -> Response:
+def reply(content: object, close: bool = False) -> Response:
     body = orjson.dumps(content, option=orjson.OPT_SERIALIZE_NUMPY)
-    return Response(body, media_type="application/json")
+    return Response(body, 200, {"Connection": "close"} if close else None, "application/json")
 
 
 def add_search_routes(api: FastAPI, worker: Worker) -> None:
@@ -59,7 +59,7 @@ def add_search_routes(api: FastAPI, worker: Worker) -> None:
         if translate:
             await worker.translations.run(lambda: replies.translate_hits(service, q, answer))
         worker.metrics.searches.labels(answer["language"]).inc()
-        return reply(answer)
+        return reply(answer, close=worker.is_crowded)
 
     @api.get("/rewrite", response_model=schemas.RewriteReply, responses=problems(422, 502, 503))
     async def rewrite(
@@ -72,9 +72,10 @@ def add_search_routes(api: FastAPI, worker: Worker) -> None:
     ) -> Response:
         """The weighted query, for an engine of your own."""
         service = worker.service
-        return reply(
-            await worker.searches.run(lambda: replies.rewrite(service, q, lang, translation, field))
+        answer = await worker.searches.run(
+            lambda: replies.rewrite(service, q, lang, translation, field)
         )
+        return reply(answer, close=worker.is_crowded)
 
     @api.get(
         "/documents/{id:path}", response_model=schemas.Document, responses=problems(404, 422, 503)
@@ -103,7 +104,7 @@ def add_status_routes(api: FastAPI, worker: Worker) -> None:
             "workers": len(workers),
             "workers_expected": worker.roster.expected,
             "stale_workers": stale,
-            "indexes": sorted({state.index for state in workers}),
+            "indexes": sorted({state.checksum for state in workers}),
         }
 
     @api.get("/metrics", response_class=PlainTextResponse, responses=problems())

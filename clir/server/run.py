@@ -24,6 +24,7 @@ from clir.server.roster import Roster
 from clir.server.service import Service
 from clir.server.settings import Settings
 
+RESTART_SECONDS = 5
 KEEP_ALIVE_SECONDS = 75  # longer than a proxy's, so that the proxy closes first
 
 
@@ -34,13 +35,16 @@ def serve(settings: Settings) -> None:
     with _bind(settings) as listener, tempfile.TemporaryDirectory(prefix="clir-serve-") as folder:
         # Faults show here, once, and the workers find the kernels compiled.
         with stage("Loading and warming up"):
-            service = Service(settings) if settings.workers == 1 else _check(settings)
+            loaded = [Service(settings)]  # the worker takes it out, so that a reload can free it
+        if settings.workers > 1:
+            loaded.clear()
+            gc.collect()
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
         roster = Roster(Path(folder), settings.workers)
         host, port = listener.getsockname()[:2]
         is_local = ipaddress.ip_address(host).is_loopback
         config = uvicorn.Config(
-            partial(_worker_app, settings, roster, is_local, [service] if service else []),
+            partial(_worker_app, settings, roster, is_local, loaded),
             factory=True,
             workers=settings.workers,
             http=Protocol,
@@ -53,7 +57,6 @@ def serve(settings: Settings) -> None:
             timeout_graceful_shutdown=10,
             timeout_worker_healthcheck=60,
         )
-        del service  # so that a reload can free it
         threading.Thread(target=_announce, args=(roster, host, port), daemon=True).start()
         if settings.workers > 1:
             supervisor = Multiprocess(config, sockets=[listener])
@@ -80,18 +83,20 @@ def _bind(settings: Settings) -> socket.socket:
     return listener
 
 
-def _check(settings: Settings) -> None:
-    Service(settings)
-    gc.collect()
-
-
 def _worker_app(settings: Settings, roster: Roster, is_local: bool, loaded: list[Service]) -> Any:
     from clir.server.app import create_app  # prometheus_client reads the environment on import
 
     if not log.handlers:
         log.addHandler(logging.StreamHandler())
         log.setLevel(logging.INFO)
-    return create_app(settings, roster, is_local, loaded.pop() if loaded else None)
+    try:
+        service = loaded.pop() if loaded else Service(settings)
+    except (ClirError, OSError) as error:
+        # An ordinary exit has the worker started again, and leaves the others serving.
+        log.warning("A worker cannot start yet: %s", error)
+        time.sleep(RESTART_SECONDS)
+        sys.exit(1)
+    return create_app(settings, roster, is_local, service)
 
 
 def _announce(roster: Roster, host: str, port: int) -> None:

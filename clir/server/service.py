@@ -12,10 +12,11 @@ from clir.progress import log
 from clir.rerank.reranker import Reranker
 from clir.searcher import Searcher
 from clir.server.detect import Detector, Usage, collection_usage, vocabulary_usage
+from clir.server.matches import Matcher
 from clir.server.settings import Settings
-from clir.server.snippets import Highlighter
+from clir.text.analyzer import Analyzer
 from clir.translate.adapt.sentences import SentenceTranslator
-from clir.translate.open import QUERY, SENTENCE, open_translator, translator_of
+from clir.translate.open import QUERY, RETRIEVAL, SENTENCE, open_translator, translator_of
 from clir.translate.translator import PhraseTranslator
 from clir.translation import Translator
 
@@ -40,7 +41,8 @@ class Service:
         plain = Searcher(index, None, reranker, settings.strategy, settings.feedback)
         self.searchers = {self.language: plain}
         self.systems: dict[tuple[str, str], dict[str, SentenceTranslator]] = {}
-        usages = {self.language: [collection_usage(*index.words(), self.language)]}
+        words, counts = index.words()
+        usages = {self.language: [collection_usage(words, counts, self.language)]}
 
         for given in settings.translators:
             translator = self._open(given)
@@ -48,10 +50,11 @@ class Service:
             if (source, target) in self.systems:
                 raise InputError(f"two translators are from '{source}' to '{target}'; give one")
             system = translator.system if isinstance(translator, PhraseTranslator) else None
-            sentences = translator_of(system, weights=SENTENCE) if system else translator
             self.systems[source, target] = {
-                QUERY: SentenceTranslator(translator),
-                SENTENCE: SentenceTranslator(sentences),
+                name: SentenceTranslator(
+                    translator_of(system, weights=name) if system else translator
+                )
+                for name in (QUERY, SENTENCE)
             }
             if target == self.language != source:
                 self.searchers[source] = replace(plain, translator=translator)
@@ -62,10 +65,11 @@ class Service:
                     usages[target].append(vocabulary_usage(system.target, lexicon.target_counts))
 
         self._detector = Detector(usages)
-        self.highlighters = {self.language: Highlighter(self.language)}
-        for language in self.searchers:
-            if (self.language, language) in self.systems:
-                self.highlighters[language] = Highlighter(language)
+        self.matcher = Matcher(index.analyzer, words)
+        # For the languages that results can be translated into.
+        self.analyzers = {
+            code: Analyzer(code) for code in self.searchers if (self.language, code) in self.systems
+        }
         self._warm_up(usages)
 
     def language_of(self, text: str, given: str) -> str:
@@ -77,7 +81,7 @@ class Service:
 
     def _open(self, given: str) -> Translator:
         source, target, path = _parse(given)
-        translator = open_translator(path, collection=self.index.words)
+        translator = open_translator(path, weights=RETRIEVAL, collection=self.index.words)
         own = translator.source_language, translator.target_language
         if all(own):
             if source and (source, target or own[1]) != own:

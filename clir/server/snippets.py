@@ -5,11 +5,10 @@ Offsets count Unicode code points, as Python's strings do, and ends are exclusiv
 
 import re
 from collections.abc import Mapping
-from functools import lru_cache
-from itertools import accumulate
 from typing import NamedTuple
 
-from clir.text.analyzer import LETTER, Analyzer, Token
+from clir.server.matches import Matcher
+from clir.text.analyzer import Token
 
 LENGTH = 240
 LEAD = 90  # the most context before the first match
@@ -17,7 +16,6 @@ BLOCK = 20_000  # a long document is read in blocks, until one has a match
 SCANNED = 200_000
 TITLE_LENGTH = 500
 
-_CACHED_LENGTH = 40
 _SENTENCE_END = re.compile(r"[.!?]\s+(?=[^\sa-z])")
 
 Span = tuple[int, int]
@@ -27,47 +25,33 @@ class Passage(NamedTuple):
     text: str
     highlights: list[Span]
 
+    def phrases(self) -> list[str]:
+        """The highlighted words, with neighbours joined."""
+        runs: list[Span] = []
+        for start, end in self.highlights:
+            runs.append((runs.pop()[0] if runs and start <= runs[-1][1] + 1 else start, end))
+        return [self.text[start:end] for start, end in runs]
 
-class Highlighter:
-    """Safe to call from several threads. `weights` are the query's terms."""
 
-    def __init__(self, language: str) -> None:
-        self.analyzer = Analyzer(language)
-        self._word_tokens = lru_cache(2**16)(self.analyzer.tokens)
+def make_title(matcher: Matcher, title: str, weights: Mapping[str, float]) -> Passage:
+    text = title[:TITLE_LENGTH] + "…" * (len(title) > TITLE_LENGTH)
+    return Passage(text, [token[:2] for token in matcher.find(text, weights)] if text else [])
 
-    def whole(self, text: str, weights: Mapping[str, float]) -> Passage:
-        return Passage(text, [(start, end) for start, end, _ in self._matches(text, weights)])
 
-    def title(self, title: str, weights: Mapping[str, float]) -> Passage:
-        return self.whole(title[:TITLE_LENGTH] + "…" * (len(title) > TITLE_LENGTH), weights)
-
-    def snippet(self, text: str, weights: Mapping[str, float]) -> Passage:
-        matches: list[Token] = []
-        block = 0
-        while not matches and block < min(len(text), SCANNED):
-            end = _word_end(text, block, block + BLOCK)
-            found = self._matches(text[block:end], weights)
-            matches = [Token(block + t.start, block + t.end, t.term) for t in found]
-            block = end
-        start = _opening(text, *_densest(matches, weights)) if matches else 0
-        end = _word_end(text, start, start + LENGTH)
-        before, after = "… " * (start > 0), " …" * (end < len(text))
-        shift = len(before) - start
-        spans = [(a + shift, b + shift) for a, b, _ in matches if start <= a and b <= end]
-        return Passage(before + text[start:end] + after, spans)
-
-    def _matches(self, text: str, weights: Mapping[str, float]) -> list[Token]:
-        words = text.split(" ")
-        # Only the letter A depends on its neighbours; other words are analysed once and cached.
-        if LETTER in weights or max(map(len, words)) > _CACHED_LENGTH:
-            return [token for token in self.analyzer.tokens(text) if token.term in weights]
-        letters_before = [0, *accumulate(map(len, words))]
-        return [
-            Token(letters_before[spaces] + spaces + a, letters_before[spaces] + spaces + b, term)
-            for spaces, tokens in enumerate(map(self._word_tokens, words))
-            for a, b, term in tokens
-            if term in weights
-        ]
+def make_snippet(matcher: Matcher, text: str, weights: Mapping[str, float]) -> Passage:
+    """`weights` are the terms to look for, and how much each matters."""
+    matches = matcher.find(text[: (block := _word_end(text, 0, BLOCK))], weights)
+    while not matches and block < min(len(text), SCANNED):
+        end = _word_end(text, block, block + BLOCK)
+        found = matcher.find(text[block:end], weights)
+        matches = [Token(block + a, block + b, term) for a, b, term in found]
+        block = end
+    start = _opening(text, *_densest(matches, weights)) if matches else 0
+    end = _word_end(text, start, start + LENGTH)
+    before, after = "… " * (start > 0), " …" * (end < len(text))
+    shift = len(before) - start
+    spans = [(a + shift, b + shift) for a, b, _ in matches if start <= a and b <= end]
+    return Passage(before + text[start:end] + after, spans)
 
 
 def _densest(matches: list[Token], weights: Mapping[str, float]) -> Span:

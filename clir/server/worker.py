@@ -25,22 +25,27 @@ REMOTE_THREADS = 8
 class Worker:
     """A request reads `service` once, so it sees one index from start to end."""
 
-    service: Service
-
-    def __init__(self, settings: Settings, roster: Roster, loaded: Service | None) -> None:
+    def __init__(self, settings: Settings, roster: Roster, service: Service) -> None:
         self.settings, self.roster, self.metrics = settings, roster, Metrics(roster)
-        if loaded:
-            self.service = loaded
+        self.service = service
         self._reload_failed = False
         # Whole texts take far longer than queries, so they wait in a queue of their own.
         waits = any("://" in translator for translator in settings.translators)
         self.searches = Lane(REMOTE_THREADS if waits else THREADS, settings.queue)
         self.translations = Lane(REMOTE_THREADS if waits else THREADS, settings.queue)
 
+    @property
+    def is_crowded(self) -> bool:
+        """Whether to close a connection after its reply, so that its caller may get another worker.
+
+        A connection stays with the worker that accepted it, and one worker can accept them all.
+        """
+        is_occupied = self.searches.is_occupied or self.translations.is_occupied
+        return is_occupied and self.settings.workers > 1
+
     @asynccontextmanager
     async def lifespan(self, _: object) -> AsyncIterator[None]:
-        if not hasattr(self, "service"):
-            self.service = Service(self.settings)
+        _settle()
         tasks = [asyncio.create_task(job()) for job in (self._report, self._follow_rebuilds)]
         yield
         for task in tasks:
@@ -76,4 +81,11 @@ class Worker:
                 self._reload_failed = False
                 log.info("Reloaded: %s documents", f"{self.service.index.document_count:,}")
                 await asyncio.sleep(POLL_SECONDS)
-                gc.collect()  # unmaps the old files, which frees their disk space
+                _settle()
+
+
+def _settle() -> None:
+    """Unmap replaced files, and spare requests the long pauses of collecting what is loaded."""
+    gc.unfreeze()
+    gc.collect()
+    gc.freeze()

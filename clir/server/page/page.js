@@ -2,7 +2,7 @@
 // Text from the service enters the page only as text nodes.
 
 const PAGE_SIZE = 10;
-const ALTERNATIVES_SHOWN = 5;
+const ALTERNATIVES_SHOWN = 4;
 
 const $ = (selector) => document.querySelector(selector);
 const languageNames = new Intl.DisplayNames("en", { type: "language" });

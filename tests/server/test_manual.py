@@ -1,0 +1,31 @@
+"""The commands of docs/service.md, with only the port changed."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from benchmarks.traffic import running_server
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("curl"), reason="curl is not installed")
+def test_the_commands_run(manual, demo, monkeypatch):
+    monkeypatch.chdir(demo.folder)
+
+    def shell(command):
+        script = f'clir() {{ "{sys.executable}" -m clir "$@"; }}\n{command}'
+        return subprocess.check_output(["bash", "-ec", script], encoding="utf-8")
+
+    serve, *others = re.findall(r"```sh\n((?:clir|curl) .*?)```", manual, re.DOTALL)
+    with running_server(*shell(serve.replace("clir serve", "echo")).split()) as server:
+        search, rewrite, translate, remote = (
+            shell(command.replace("http://127.0.0.1:8000", server.url)) for command in others
+        )
+    assert json.loads(search)["hits"][0]["title"] == "Kidney stones"
+    assert json.loads(rewrite)["opensearch"]["query"]["bool"]["filter"]
+    assert len(json.loads(translate)["translation"][0]["translated"]) == 2
+    assert "doc37" in remote
