@@ -38,7 +38,6 @@ def score_translations(
     references: References,
     metrics: Sequence[str] = METRICS,
     *,
-    lowercase: bool = False,
     seed: int = 0,
 ) -> dict[str, dict[str, Score]]:
     """Score each system's texts against the references of each sentence."""
@@ -50,7 +49,8 @@ def score_translations(
             raise InputError(counts, system)
     scores: dict[str, dict[str, Score]] = {system: {} for system in systems}
     for metric in [metric_name(name) for name in metrics]:
-        scorer, baseline = _scorer(metric, references, lowercase), None
+        scorer = _scorer(metric, references)
+        baseline: np.ndarray | None = None
         for system, texts in track(systems.items(), f"Systems scored by {metric}"):
             values = scorer.score(_totals(scorer.statistics(texts), seed))
             low, high = np.percentile(values[1:], [2.5, 97.5]).tolist()
@@ -87,13 +87,13 @@ def _paired_p(differences: np.ndarray) -> float:
     return float((as_far.sum() + 1) / (len(resampled) + 1))
 
 
-def _scorer(metric: str, references: References, lowercase: bool) -> _Scorer:
+def _scorer(metric: str, references: References) -> _Scorer:
     streams: Any = list(zip_longest(*references))  # None marks a missing reference
     match metric:
         case "BLEU":
-            return _from_sacrebleu(BLEU(lowercase=lowercase, force=True, references=streams))
+            return _from_sacrebleu(BLEU(force=True, references=streams))
         case "chrF":
-            return _from_sacrebleu(CHRF(lowercase=lowercase, references=streams))
+            return _from_sacrebleu(CHRF(references=streams))
         case "TER":
             return _from_sacrebleu(TER(references=streams))
     return _from_tokens((Per if metric == "1-PER" else Cder)(references))

@@ -12,7 +12,7 @@ import xxhash
 
 from clir.evaluate.measures import evaluate
 from clir.experiment.adaptation_recipe import Direction, Retrieval, Study
-from clir.experiment.adaptation_report import Outcome, figures, save_report
+from clir.experiment.adaptation_report import Figure, Outcome, figures, save_report
 from clir.experiment.index import ensure_index
 from clir.experiment.recipe import load_recipe, output_folder
 from clir.experiment.store import SCORES, check_folder, claim_folder
@@ -39,7 +39,7 @@ def run_study(path: StrPath) -> str:
     study, folder = load_recipe(path, Study), output_folder(path)
     directions = list(study.directions(path))
     check_folder(folder)
-    rows = []
+    rows: list[Figure] = []
     for _, of_language in groupby(directions, lambda direction: direction.language):
         memo = Memo()
         for direction in of_language:

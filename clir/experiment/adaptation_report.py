@@ -58,7 +58,7 @@ def save_report(rows: list[Figure], folder: Path) -> str:
     metrics = list(dict.fromkeys(row.metric for row in rows))
     values = {(row.set, row.step, row.direction, row.metric): row.value for row in rows}
     header = ["set", "step", *(f"{d} {m}" for m in metrics for d in (*directions, "mean"))]
-    sets, steps = (dict.fromkeys(row[field] for row in rows) for field in (0, 1))
+    sets, steps = dict.fromkeys(r.set for r in rows), dict.fromkeys(r.step for r in rows)
     table = []
     for name in sets:
         for step in steps:

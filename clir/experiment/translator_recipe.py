@@ -34,10 +34,10 @@ class Tuning(Section):
     pairs: RecipePath | None = None
     topics: Annotated[list[TopicSet], BeforeValidator(as_list)] = []
     like: RecipePath | None = None
-    size: int | None = Field(None, ge=1)
+    size: int | None = Field(default=None, ge=1)
     metric: str = "per"
     index: RecipePath | None = None
-    seed: int = Field(0, ge=0)
+    seed: int = Field(default=0, ge=0)
 
     @property
     def to_retrieval(self) -> bool:
@@ -70,7 +70,7 @@ class Selection(Section):
         "parallel",
         "monolingual",
     ]
-    share: float | None = Field(None, gt=0, le=1)
+    share: float | None = Field(default=None, gt=0, le=1)
     rest: Literal["keep", "drop"] = "keep"
 
     @model_validator(mode="after")
@@ -87,27 +87,27 @@ class Synthetic(Section):
 
     text: SomePaths
     translator: TranslatorPath
-    size: int | None = Field(None, ge=1)
+    size: int | None = Field(default=None, ge=1)
 
 
 class Tables(Section):
     combine: Combination = "concatenate"
-    length: int | None = Field(None, ge=1, le=20)
-    singleton_length: int | None = Field(None, ge=1)
-    options: int | None = Field(None, ge=1)
+    length: int | None = Field(default=None, ge=1, le=20)
+    singleton_length: int | None = Field(default=None, ge=1)
+    options: int | None = Field(default=None, ge=1)
     smooth: bool | None = None
-    least_probability: float = Field(0, ge=0, lt=1)
+    least_probability: float = Field(default=0, ge=0, lt=1)
 
 
 class LanguageModels(Section):
     combine: Combination = "log-linear"
-    order: int = Field(5, ge=1, le=9)
+    order: int = Field(default=5, ge=1, le=9)
 
 
 class Terminology(Section):
     glossary: RecipePaths = []
     memory: RecipePaths = []
-    similarity: float = Field(0.7, gt=0, le=1)
+    similarity: float = Field(default=0.7, gt=0, le=1)
     synonyms: RecipePaths = []
 
 
@@ -121,7 +121,7 @@ class TranslatorRecipe(Section):
     parallel: SomePaths
     exclude: Annotated[list[str], BeforeValidator(as_list)] = []
     dictionaries: RecipePaths = []
-    dictionary_repeats: int = Field(1, ge=1, le=100)
+    dictionary_repeats: int = Field(default=1, ge=1, le=100)
     synthetic: Synthetic | None = None
     monolingual: RecipePaths = []
     stems: bool = False

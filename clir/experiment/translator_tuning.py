@@ -24,11 +24,11 @@ class Pass(NamedTuple):
 
     sources: Sequence[str]
     objective: mert.Objective
-    index: Index | None
+    collection: Index | None
     seed: int
 
     def run(self, system: System, name: str) -> System:
-        words = self.index.words if self.index else None
+        words = self.collection.words if self.collection else None
         translator = translator_of(system, weights=name, collection=words)
         before = {} if name == SENTENCE else system.weights.get(QUERY, {})
         translator = replace(translator, given_weights=system.weights.get(name, before))

@@ -39,5 +39,5 @@ def perplexities(translator: PhraseTranslator, references: Sequence[str]) -> lis
     """Of each language model, counting unknown words and sentence ends as KenLM does."""
     sentences = [translator.model.target.ids(translator.tokenize(text)) for text in references]
     text = np.concatenate(sentences), offsets_of(np.array([len(words) for words in sentences]))
-    scores = (word_scores(model, *text) for model in translator.model.models)
+    scores = (word_scores(model, *text) for model in translator.model.language_models)
     return [float(np.exp(-each.mean(dtype=float))) for each in scores]

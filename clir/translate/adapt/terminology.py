@@ -73,7 +73,7 @@ def terminology_arrays(
     encoding: str = "utf-8",
 ) -> dict[str, np.ndarray]:
     """What `with_terminology` takes, for a language pair. A system may hold it in its extras."""
-    arrays = {}
+    arrays: dict[str, np.ndarray] = {}
     if glossary:
         pairs = read_term_pairs(glossary, source, target, encoding, reverse=reverse)
         arrays |= nest(GLOSSARY, glossary_arrays(pairs))
