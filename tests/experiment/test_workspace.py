@@ -2,11 +2,15 @@ import json
 import os
 import re
 import shlex
+import socket
 import subprocess
 import sys
+import time
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
+import httpx
 import pytest
 
 from clir.errors import InputError
@@ -69,6 +73,25 @@ def test_the_demo_prints_a_table_a_search_and_commands_that_work(clir, demo):
     search, explain, *_ = re.findall(r"^  clir (.*)", printed, re.MULTILINE)
     assert "Stomach ulcer" in clir(*shlex.split(search)).stdout
     assert "stones" in clir(*shlex.split(explain)).stdout
+
+
+@pytest.mark.slow
+def test_the_demo_serves_the_sample(demo):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    command = [sys.executable, "-m", "clir", "demo", demo.folder, "--serve", "--port", str(port)]
+    with subprocess.Popen(command) as server:
+        try:
+            reply, deadline = None, time.monotonic() + 300
+            while reply is None:
+                assert server.poll() is None and time.monotonic() < deadline
+                time.sleep(0.5)
+                with suppress(httpx.TransportError):
+                    url = f"http://127.0.0.1:{port}/search?q=Nierensteine&lang=de"
+                    reply = httpx.get(url, trust_env=False)
+        finally:
+            server.terminate()
+    assert reply.json()["hits"][0]["title"] == "Kidney stones"
 
 
 @pytest.mark.slow
