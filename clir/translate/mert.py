@@ -14,6 +14,7 @@ from clir.errors import InputError
 from clir.progress import log, track
 from clir.threads import thread_map
 from clir.translate.arrays import offsets_of
+from clir.translate.decode.decoder import USUAL_NBEST
 from clir.translate.decode.features import (
     MODEL,
     OPTIONS,
@@ -26,7 +27,6 @@ from clir.translate.translator import PhraseTranslator
 from clir.translation import Hypothesis
 
 ROUNDS = 6
-NBEST = 100
 SAMPLES = 8
 SWEEPS = 3
 STEPS = np.linspace(-0.5, 0.5, 81)
@@ -96,21 +96,20 @@ def tune(
     if not sources:
         raise InputError("there is nothing to tune on")
     pool = Pool(objective, len(sources))
-    start = translator
-    best_score, best = _decode(start, sources, pool, 1), start
+    start = best = translator
+    best_score = _decode(start, sources, pool, USUAL_NBEST)
     log.info("Tuning starts at %.4f", best_score)
     for number in range(1, rounds + 1):
-        size = len(pool)
-        _decode(translator, sources, pool, NBEST)
-        if number > 1 and len(pool) == size:
-            break
         fit = partial(_fit, start, pool.candidates(start), objective)
         fits = list(thread_map(fit, np.random.default_rng(seed).spawn(SAMPLES)))
         translator = start.with_weights(named_weights(start.features, np.mean(fits, 0).round(6)))
-        score = _decode(translator, sources, pool, 1)
+        size = len(pool)
+        score = _decode(translator, sources, pool, USUAL_NBEST if number < rounds else 1)
         log.info("Tuning, round %d of %d: %.4f", number, rounds, score)
         if score > best_score:
             best_score, best = score, translator
+        if len(pool) == size:
+            break
     return best.weights
 
 

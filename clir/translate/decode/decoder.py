@@ -17,8 +17,8 @@ from clir.translate.decode.trace import Traces, trace
 
 # So many options of a span may have the same bag of terms, which leaves room for other bags.
 VARIANTS = 3
-# A long list from a short input needs a wider beam: this many arcs for each hypothesis.
-ARCS_A_HYPOTHESIS = 10
+# Lists up to this size all come from the same search. Longer ones widen it for short inputs.
+USUAL_NBEST = 100
 _NO_KEYS = np.empty(0, np.uint64)
 Items = TypeVar("Items", list[str], np.ndarray)
 
@@ -50,7 +50,7 @@ def decode(
     assign_keys(options, words, model.term_keys, novel_keys, as_bags)
     variants = VARIANTS if as_bags else UNLIMITED
     chart = build_chart(options, words, len(tokens), model.distortion_limit, variants)
-    beam = max(beam, ARCS_A_HYPOTHESIS * n // len(tokens))
+    beam = max(beam, beam * n // (USUAL_NBEST * len(tokens)))
     lattice = search(chart, models, model_count, weights, beam)
     steps, firsts = best_paths(lattice, options, n)
 

@@ -11,12 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clir.jit import kernel
+from clir.jit import kernel, uncounted_kernel
 from clir.translate.decode.features import LAST
 from clir.translate.decode.heap import HEAP, drop_top, push
 from clir.translate.decode.lattice import NONE, ROOT, Lattice
 from clir.translate.decode.options import mix
-from clir.translate.decode.uncounted import uncounted_kernel
 
 STEP = np.dtype(
     [

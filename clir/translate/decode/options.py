@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clir.jit import kernel
+from clir.jit import kernel, uncounted_kernel
 from clir.translate.decode.features import (
     BACKWARD,
     FIRST_MODEL,
@@ -11,7 +11,6 @@ from clir.translate.decode.features import (
     PHRASE_PENALTY,
     WORD_PENALTY,
 )
-from clir.translate.decode.uncounted import uncounted_kernel
 from clir.translate.lm.model import EMPTY, END, LanguageModel, advance
 
 MOST_SCORES = 16

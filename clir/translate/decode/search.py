@@ -7,7 +7,7 @@ language models.
 
 import numpy as np
 
-from clir.jit import kernel
+from clir.jit import kernel, uncounted_kernel
 from clir.translate.decode.chart import Chart
 from clir.translate.decode.features import DISTORTION, FIRST_MODEL, LAST
 from clir.translate.decode.lattice import (
@@ -23,7 +23,6 @@ from clir.translate.decode.lattice import (
 )
 from clir.translate.decode.offers import Queue, empty_queue, offer_corners, uncover
 from clir.translate.decode.options import Models, mix, read_option
-from clir.translate.decode.uncounted import uncounted_kernel
 
 
 def search(

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clir.jit import uncounted_kernel
 from clir.translate.decode.chart import Chart
 from clir.translate.decode.features import (
     BACKWARD,
@@ -16,7 +17,6 @@ from clir.translate.decode.features import (
 )
 from clir.translate.decode.lattice import NONE, Lattice
 from clir.translate.decode.options import OPERATOR, Models, read_option
-from clir.translate.decode.uncounted import uncounted_kernel
 
 
 class Traces(NamedTuple):
