@@ -111,7 +111,7 @@ def _computed(
     known = [measure for measure in measures if not isinstance(measure, str)]
     # trec_eval's code rounds scores to float32; ir_measures' own breaks ties the other way.
     foreign = not all(map(ir_measures.pytrec_eval.supports, known))
-    run = {t: _by_rank(s) if foreign or merges_in_float32(s) else dict(s) for t, s in run.items()}
+    run = {t: _by_rank(s) if foreign or not _is_safe(s) else s for t, s in run.items()}
     if known:
         yield from (
             (m.measure, m.query_id, m.value) for m in PROVIDER.iter_calc(known, judged, run)
@@ -119,6 +119,12 @@ def _computed(
     if names:
         for topic, values in pytrec_eval.RelevanceEvaluator(judged, names).evaluate(run).items():
             yield from ((name, topic, values[name]) for name in names)
+
+
+def _is_safe(scores: Scores) -> bool:
+    """Whether trec_eval's code can take the scores as they are."""
+    plain = type(scores) is dict and set(map(type, scores.values())) == {float}
+    return plain and not merges_in_float32(scores)
 
 
 def _by_rank(scores: Scores) -> dict[str, float]:

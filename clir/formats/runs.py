@@ -8,7 +8,6 @@ import sys
 from array import array
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import nullcontext
-from importlib.metadata import version
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -67,7 +66,6 @@ def write_run(
         return
     beside = Path(os.fspath(path) + SETTINGS_SUFFIX)
     sources = [{"name": Path(p).name, "fingerprint": fingerprint(p)} for p in inputs]
-    record = {"clir": version("clir-toolkit"), "settings": settings or {}, "inputs": sources}
     with write_whole(path, binary=True) as file:
         packed = os.fspath(path).endswith(".gz")
         with gzip.GzipFile("", "wb", 6, file, mtime=0) if packed else nullcontext(file) as out:
@@ -76,6 +74,9 @@ def write_run(
         # Better no settings for a moment than those of the run before.
         beside.unlink(missing_ok=True)
     if (settings is not None or sources) and not is_stream(path):
+        from importlib.metadata import version
+
+        record = {"clir": version("clir-toolkit"), "settings": settings or {}, "inputs": sources}
         with write_whole(beside) as file:
             json.dump(record | {"run": fingerprint(path)}, file, indent=1, default=str)
             file.write("\n")

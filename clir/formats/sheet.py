@@ -61,7 +61,7 @@ class Sheet:
             sample = [(number, line) for number, line in sample if not _FENCE.fullmatch(line)]
         while sample and (_DECORATION.fullmatch(sample[0][1]) or not sample[0][1].strip()):
             del sample[0]
-        lines = [line[:2000] for _, line in sample[:100]]
+        lines = [line[:100_000] for _, line in sample[:100]]
         self.header: list[str] | None = None
         self.names: list[str] = []  # the header as it is written
         skipped = self._find_header(lines, is_header, spaces, sample)

@@ -39,26 +39,35 @@ def check_shared_topics(
     option: str = "--rewrite-ids",
     other: str = "the qrels",
 ) -> None:
-    """Refuse topics of which none is judged: every score would be a silent zero."""
-    if not topics or not judged or not judged.keys().isdisjoint(topics):
+    """Refuse ids that are spelt otherwise than the judged ones: they would score a silent zero."""
+    shared = len(judged.keys() & topics.keys())
+    if shared == min(len(topics), len(judged)):
         return
-    rule = _likely_rule(judged, topics)
+    # Topics 051 to 100 do share one id with judgments for 51 to 100.
+    rule = _likely_rule(judged, topics, least=shared + 2 if shared else 1)
+    if shared and not rule:
+        return
+    ours, theirs = (
+        next(id for id in a if id not in b) for a, b in ((topics, judged), (judged, topics))
+    )
     raise InputError(
-        f"{name} and {other} share no topic: one has ids like {shown(next(iter(topics)))}, "
-        f"the other like {shown(next(iter(judged)))}; rewrite the former with {option} "
-        + (f"'{rule}'" if rule else "PATTERN=NEW")
+        f"{name} and {other} share {f'only {shared} of their topics' if shared else 'no topic'}: "
+        f"one has ids like {shown(ours)}, the other like {shown(theirs)}; "
+        f"rewrite the former with {option} " + (f"'{rule}'" if rule else "PATTERN=NEW")
     )
 
 
-def _likely_rule(judged: Mapping[str, object], topics: Mapping[str, object]) -> str | None:
-    """A change of padding, prefix or suffix that makes most ids match."""
+def _likely_rule(
+    judged: Mapping[str, object], topics: Mapping[str, object], least: int
+) -> str | None:
+    """A change of padding, prefix or suffix that makes most ids match, and at `least` so many."""
     ours, theirs = next(iter(topics)), next(iter(judged))
     prefixes = [id.rstrip("0123456789") for id in (ours, theirs)]
     suffix = re.split(r"\d", ours)[-1]
     rules = ["^0+=", f"^{re.escape(prefixes[0])}={prefixes[1]}", f"{re.escape(suffix)}$="]
     for rule in rules:
         with suppress(InputError):
-            matches = rewrite_topic_ids(topics, rule).keys() & judged.keys()
-            if 2 * len(matches) > min(len(topics), len(judged)) and "'" not in rule:
+            matches = len(rewrite_topic_ids(topics, rule).keys() & judged.keys())
+            if matches >= least and 2 * matches > min(len(topics), len(judged)) and "'" not in rule:
                 return rule
     return None

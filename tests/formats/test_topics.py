@@ -114,6 +114,13 @@ def test_ids_that_never_match_get_a_rule_that_works(ours, theirs):
     assert rewrite_topic_ids({ours: "flu"}, rule) == {theirs: "flu"}
 
 
+def test_one_lucky_match_does_not_hide_padded_ids():
+    judged = {str(n): {} for n in range(51, 101)}
+    check_shared_topics(judged, {"51": {}, "200": {}})
+    with pytest.raises(InputError, match=r"share only 1 .*'051'.*'51'"):
+        check_shared_topics(judged, {id.zfill(3): {} for id in judged})
+
+
 @pytest.mark.parametrize(
     ("rule", "message"),
     [("^0+=", "both '007' and '7'"), ("x", "PATTERN=NEW"), ("(=", "missing"), (".*=", "no id")],
