@@ -8,7 +8,8 @@ from pathlib import Path
 from statistics import fmean
 
 from benchmarks import collection, moses2
-from benchmarks.harness import CLIR, ROOT, Bench, Comparison, Result, run_process, seconds_per_item
+from benchmarks.harness import CLIR, Bench, Comparison, Result, run_process, seconds_per_item
+from benchmarks.training import parallel_text
 from clir.formats.parallel import read_references
 from clir.formats.topics import read_topics
 from clir.index.reader import Index
@@ -27,10 +28,7 @@ def untuned_system(bench: Bench) -> Path:
     """One phrase table and one language model, from all the parallel text."""
     out = bench.work / "decoding" / "de-en"
     if not out.exists():
-        parallel = (
-            ROOT / "translate/sample.de-en.tsv" if bench.small else bench.data / "parallel/de"
-        )
-        train_translator("de", "en", [parallel], out)
+        train_translator("de", "en", [parallel_text(bench)], out)
     return out
 
 

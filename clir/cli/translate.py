@@ -120,6 +120,9 @@ def tune(
         str | None,
         typer.Option(metavar="NAME", help="Save as this set. Default: query; sentence for bleu."),
     ] = None,
+    reverse: Annotated[
+        bool, typer.Option("--reverse", help="The pairs have the target language first.")
+    ] = False,
     seed: Annotated[int, typer.Option(min=0, help="Seed of the bootstrap samples.")] = 0,
     index: Collection = None,
     out: Annotated[
@@ -144,7 +147,7 @@ def tune(
     elif out:
         raise InputError("--out copies a trained system; a moses.ini's weights are printed", path)
     languages = translator.source_language, translator.target_language
-    texts = read_references(pairs, *languages, encoding)
+    texts = read_references(pairs, *languages, encoding, reverse=reverse)
     objective = OBJECTIVES[metric]([references for _, references in texts])
     tuned = mert.tune(translator, [source for source, _ in texts], objective, seed)
     if translator.system:

@@ -17,7 +17,6 @@ from clir.translate.decode.decoder import Decoded, decode
 from clir.translate.decode.features import (
     OPTIONS,
     Feature,
-    Weights,
     column_count,
     named_weights,
     weight_vector,
@@ -26,7 +25,7 @@ from clir.translate.decode.gather import PROVIDER_SIZE, Extra
 from clir.translate.decode.model import DecoderModel
 from clir.translate.decode.options import OPERATOR
 from clir.translate.decode.span_option import OptionProvider, SpanOption
-from clir.translate.system import System
+from clir.translate.system import System, Weights
 from clir.translation import Hypothesis, SourceWord, Translation
 
 BEAM = 400

@@ -16,7 +16,7 @@ from clir.errors import InputError
 from clir.formats.topics import read_topics
 from clir.text.analyzer import Analyzer
 from clir.translate.export import export_moses
-from clir.translate.open import open_decoder, translator_of
+from clir.translate.open import WEIGHT_SETS, open_decoder, translator_of
 from clir.translate.system import System
 
 MANUAL = Path(__file__).parents[2] / "docs" / "translation.md"
@@ -99,9 +99,7 @@ def test_weight_sets_fall_back_towards_sentences(demo):
     def penalties(**sets):
         weights = {name: {"PhrasePenalty0": [value]} for name, value in sets.items()}
         changed = replace(system, weights=weights)
-        translators = (
-            translator_of(changed, weights=n) for n in ("retrieval", "query", "sentence")
-        )
+        translators = (translator_of(changed, weights=name) for name in WEIGHT_SETS)
         return [translator.weights["PhrasePenalty0"][0] for translator in translators]
 
     assert penalties(query=1) == [1, 1, 0.2]

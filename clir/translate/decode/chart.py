@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from clir.jit import kernel
-from clir.translate.decode.features import MONOTONE
 from clir.translate.decode.options import OPERATOR
+from clir.translate.table import MONOTONE
 
 # The span's options are ranked[first:stop], most promising first.
 SPAN = np.dtype([(name, np.int64) for name in ("start", "end", "first", "stop")])

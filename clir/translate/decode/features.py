@@ -1,20 +1,19 @@
 """The features of the log-linear model: Moses' names, and their columns in a score vector."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from clir.errors import InputError
-
-# Weights by feature name, as in the [weight] section of a moses.ini.
-Weights = Mapping[str, Sequence[float]]
+from clir.translate.system import Weights
+from clir.translate.table import ORIENTATIONS
 
 # Language models take one column each from FIRST_MODEL; tables and option providers follow.
 DISTORTION, WORD_PENALTY, PHRASE_PENALTY, UNKNOWN_PENALTY = range(4)
 BACKWARD, FORWARD, FIRST_MODEL = 4, 7, 10
-# How a phrase lies against the one before it. LAST stands for "no phrase follows".
-MONOTONE, SWAP, DISCONTINUOUS, LAST = range(4)
+# One more orientation than a table has: that of a phrase which no other follows.
+LAST = ORIENTATIONS
 
 
 class Feature(NamedTuple):

@@ -14,8 +14,9 @@ from typing import NamedTuple
 import numpy as np
 
 from clir.jit import kernel
-from clir.translate.decode.features import LAST, MONOTONE
+from clir.translate.decode.features import LAST
 from clir.translate.decode.options import mix
+from clir.translate.table import MONOTONE
 
 NONE = -1
 ROOT = 0

@@ -11,9 +11,9 @@ import numpy as np
 
 from clir.jit import kernel
 from clir.translate.decode.chart import Chart, promise
-from clir.translate.decode.features import DISCONTINUOUS, MONOTONE, SWAP
 from clir.translate.decode.heap import HEAP, drop_top, push, replace_top
 from clir.translate.decode.lattice import NONE, Lattice
+from clir.translate.table import DISCONTINUOUS, MONOTONE, SWAP
 
 # Words beyond the first gap lie within the distortion limit of it, so one integer holds them.
 LONGEST_JUMP = 62
