@@ -29,13 +29,15 @@ def measure(bench: Bench) -> Iterator[Comparison]:
     count = 20 if bench.small else None
     english = [[text] for text in texts if terms(text)][:count]
     hypotheses = moses_hypotheses(bench)[:count]
-    mean = sum(map(len, hypotheses)) / len(hypotheses)
+    distinct = [[*{tuple(sorted(terms(t))): t for t in topic}.values()] for topic in hypotheses]
     long = [[text] for text in collection.long_queries(bench, _LONG_QUERIES)]
     top_ten = Workload("top 10", 10, english, 2)
     workloads = [
         top_ten,
         Workload("top 1,000", 1000, english, 2),
-        Workload(f"top 10 for all {mean:.1f} hypotheses of a topic", 10, hypotheses, 6),
+        Workload(f"top 10 for all {_mean_size(hypotheses)} hypotheses", 10, hypotheses, 6),
+        # clir merges equal queries, which a caller could do for any engine.
+        Workload(f"top 10 for the {_mean_size(distinct)} that differ in terms", 10, distinct, 2),
         Workload("top 10 for a 200-word query", 10, long, 2),
     ]
     yield from _compare(bench, collection.usual_size(bench), workloads, peers.PEERS)
@@ -51,6 +53,10 @@ def moses_hypotheses(bench: Bench) -> list[list[str]]:
         if terms(text):
             topics[topic].append(text)
     return list(topics.values())
+
+
+def _mean_size(topics: list[list[str]]) -> str:
+    return f"{sum(map(len, topics)) / len(topics):.1f}"
 
 
 def _compare(

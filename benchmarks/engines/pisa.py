@@ -7,6 +7,9 @@ from pyterrier_pisa import PisaIndex
 
 from benchmarks.engines import K1, B, read
 
+# Faster on these queries than maxscore, wand and the default, block_max_wand.
+_ALGORITHM = "block_max_maxscore"
+
 
 def build(documents: Path, folder: Path, threads: int) -> None:
     index = PisaIndex(str(folder), text_field="text", stops="lucene", threads=threads)
@@ -17,8 +20,7 @@ def build(documents: Path, folder: Path, threads: int) -> None:
 class Searcher:
     def __init__(self, folder: Path) -> None:
         index = PisaIndex(str(folder), stops="lucene", threads=1)
-        # MaxScore is the fastest of its algorithms on these queries.
-        self.retriever = cache(lambda k: index.bm25(K1, B, k, query_algorithm="maxscore"))
+        self.retriever = cache(lambda k: index.bm25(K1, B, k, query_algorithm=_ALGORITHM))
 
     def prepare(self, texts: list[str]) -> pd.DataFrame:
         return pd.DataFrame({"qid": map(str, range(len(texts))), "query": texts})

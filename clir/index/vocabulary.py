@@ -56,10 +56,8 @@ class Vocabulary:
 
     def __init__(self, analyzer: Analyzer, terms: Iterable[str] = ()) -> None:
         self._analyzer = analyzer
-        self.serials: dict[str, int] = defaultdict(count().__next__)
-        for term in ("", LETTER, *terms):  # the first is NO_TERM
-            self.serials[term]
-        self._words: dict[str, int] = defaultdict(count().__next__)
+        self.serials = _numbering(["", LETTER, *terms])  # the first is NO_TERM
+        self._words = _numbering([])
         self._word_serials = np.zeros(0, np.uint32)
         self._word_counts = np.zeros(0, np.int64)
         self._start_table(TABLE_SLOTS)
@@ -106,6 +104,7 @@ class Vocabulary:
             ends.append(len(words))
         old_words = len(self._words)
         numbers = np.fromiter(map(self._words.__getitem__, words), np.uint32)
+        # The newest keys come last, and only `reversed` reaches them without passing the rest.
         new_words = list(islice(reversed(self._words), len(self._words) - old_words))[::-1]
         serials = [self.serials[self._analyzer.stem(word)] for word in new_words]
         self._word_serials = _put(self._word_serials, old_words, serials)
@@ -114,8 +113,8 @@ class Vocabulary:
         self._chunk_words = _put(self._chunk_words, first, numbers)
         self._chunk_terms = _put(self._chunk_terms, first, self._word_serials[numbers])
         new = self._chunks[self._known : self._known + len(texts) + 1]
+        new["first"] = np.add(first, ends)
         sizes = np.diff(ends)
-        new["first"][1:] = np.add(first, ends[1:])
         new["has_more"][:-1] = sizes > 1
         worded = np.flatnonzero(sizes)
         new["term"][worded] = self._chunk_terms[new["first"][worded]]
@@ -133,6 +132,12 @@ class Vocabulary:
         totals = np.bincount(self._chunk_words[: len(weights)], weights, len(self._words))
         totals[: len(self._word_counts)] += self._word_counts
         self._word_counts = totals.astype(np.int64)
+
+
+def _numbering(first: list[str]) -> dict[str, int]:
+    """A dictionary that gives each new key the next number."""
+    numbers = count()
+    return defaultdict(numbers.__next__, zip(dict.fromkeys(first), numbers, strict=False))
 
 
 def _put(array: np.ndarray, start: int, values: np.ndarray | list[int]) -> np.ndarray:
