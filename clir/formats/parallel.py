@@ -172,6 +172,10 @@ def _sheet_rows(
 def _headerless_columns(sheet: Sheet, source: str, target: str, reverse: bool) -> list[int]:
     """Which columns to take, if not simply all from the first."""
     rows = sheet.sample
+    named = [KNOWN.get(cell.lower()) for cell in (rows[0] if rows else ())]
+    if all(named) and len(set(named)) > 1 and {source, target} & set(named):
+        problem = f"the header {shown(' '.join(rows[0]))} does not name both {source} and {target}"
+        raise sheet.text.error(problem, sheet.first_line)
     numbered = rows and all(len(r) > 2 and re.fullmatch(r"[-\d.]+", r[0]) and r[2] for r in rows)
     first = 1 if numbered else 0
     if reverse:

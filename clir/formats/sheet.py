@@ -102,7 +102,7 @@ class Sheet:
 
     def refuse_unknown_header(self, columns: str) -> None:
         """Stop at a first row that looks like a header, rather than take it for data."""
-        if self.header is None and len(self.sample) > 3:
+        if self.header is None and len(self.sample) > 2:
             first, *others = self.sample
             short = all(re.fullmatch(r"[^\d\s]*( [^\d\s]+)?", cell) for cell in first)
             if len(first) > 1 and short and all(re.search(r"\d", row[0]) for row in others):

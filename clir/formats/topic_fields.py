@@ -10,7 +10,19 @@ from clir.formats.languages import KNOWN, language_code
 from clir.formats.lines import Text, shown
 from clir.formats.sheet import Sheet, field_key, find_column, is_keyed_header
 
-IDS = ("id", "qid", "queryid", "topicid", "num", "number", "identifier", "topicnumber", "topicno")
+IDS = (
+    "id",
+    "qid",
+    "queryid",
+    "topicid",
+    "num",
+    "number",
+    "identifier",
+    "topicnumber",
+    "topicno",
+    "nr",
+    "no",
+)
 _LANGUAGES = ("lang", "language")
 _ALIASES = {
     **dict.fromkeys(("query", "text", "topictitle", "querytext", "keywords"), "title"),
@@ -93,8 +105,10 @@ def sheet_entries(text: Text) -> Iterator[Entry]:
             id = find_column(sheet.header, (*IDS, "topic"))
             texts = [c for c in filled if c != id]
             names[texts[0]] = "title"
+        # With several texts, a stray separator could have cut any of them short.
+        spills = texts if len(texts) == 1 else []
         for line, cells in sheet.rows():
-            pairs = list(zip(names, sheet.fitted(cells, line, texts), strict=False))
+            pairs = list(zip(names, sheet.fitted(cells, line, spills), strict=False))
             yield from entries(pairs, text, line)
         return
     if len(sheet.sample) > 1 and all(sum(map(bool, row)) > 2 for row in sheet.sample):

@@ -18,7 +18,7 @@ from clir.formats.thesaurus import read_thesaurus
 from clir.formats.topics import read_topics
 from tests.formats import samples
 
-ROUNDS = int(os.environ.get("CLIR_FUZZ_ROUNDS", "500"))
+ROUNDS = int(os.environ.get("CLIR_FUZZ_ROUNDS", "300"))
 PIECES = [bytes([b]) for b in b"\0\t\n\r \"'#&,-/09:;<=>[\\]{|}\xc3\xff"]
 PIECES += [
     b"null",

@@ -130,6 +130,7 @@ def test_several_references(write):
         ({"a.de": "1\n2\n3\n", "a.en": "1\n2\n"}, "a.de has 3 lines, but .*a.en has 2 lines"),
         ({"a.de": "Herz\n"}, "a.de:1: .*named like corpus.de and corpus.en"),
         ({"a.tsv": "eins\tone\nzwei two\n"}, "a.tsv:2: expected de text, a tab and en text"),
+        ({"a.tsv": "cs\ten\nsrdce\theart\n"}, "a.tsv:1: the header 'cs en' does not name"),
         ({"a.txt": "Ja, gut.\nNein.\n"}, "a.txt:1: expected de text"),
         ({"a.tmx": PARALLEL["memory.tmx"].replace('"de', '"cs')}, "its languages are 'cs', 'en'"),
         (

@@ -89,6 +89,7 @@ def test_beir_splits(write):
         ("1\ta\n2\tb\n1\tc\n", "bad:3: topic '1' is also at .*bad:1"),
         ("1 flu\n\n2\tcold\n3\tcough\n", "bad:1: expected an id, a tab and a query"),
         ("flu shot\ncold\n", "bad:1: expected an id, a tab and a query"),
+        ("id,title,desc\n1,flu, cold,more\n", "bad:2: expected 3 cells"),
         ("topic 1\tflu\n", "bad:1: the topic id 'topic 1' holds white space"),
         ("1\tflu\twhat is it\n2\tcold\tmore\n", "bad:1: has more than two columns"),
         ("<top><num>1<title>a</top>\n<top><title>b</top>", "bad:2: the topic has no id"),
