@@ -9,7 +9,7 @@ from itertools import product
 from rapidfuzz.distance import Levenshtein
 
 from clir.text.normalize import fold
-from clir.translate.recover.rules import END, START, Costs, unchanged
+from clir.translate.recover.rules import END, START, Costs
 
 _SHORTEST = 5
 _LEAST_SIMILARITY = 0.6
@@ -21,6 +21,10 @@ _LEAST_PROBABILITY = 0.002
 # Added to a piece's count, so that a piece seen twice does not give a certain rule.
 _DOUBT = 2.0
 _UNSEEN_COST = 3.0
+_FEW_PAIRS = 500
+_SCARCE_KEPT_COST = 0.05
+_EDIT_COST = 3.5
+_COMMON_ENDINGS = 50
 _ANY_ENDING = 4
 _ANY_ENDING_COST = 5.5
 
@@ -48,26 +52,39 @@ def learn_cognate_rules(pairs: Iterable[tuple[str, str]], alphabet: str) -> Cost
     for (piece, _), count in rules.items():
         totals[piece] += count
 
-    # Whatever the data, a letter may stay or lose its accent.
-    costs = {(letter, fold(letter)): _UNSEEN_COST for letter in alphabet + string.ascii_lowercase}
-    costs |= unchanged(string.digits)
-    if len(alike) < _MOST_PAIRS / 100:
-        costs = {rule: cost / 10 for rule, cost in costs.items()}
-    costs[END, END] = 0.5
-    # Any common ending may become any other: `palmitin` gives `palmitic`.
-    endings = [rule for rule in rules.elements() if rule[0].endswith(END)]
-    old, new = (
-        Counter(e for e in side if len(e) <= _ANY_ENDING)
-        for side in zip(*endings or [("", "")], strict=True)
-    )
-    for (piece, _), (output, _) in product(old.most_common(60), new.most_common(40)):
-        if piece:
-            costs.setdefault((piece, output), _ANY_ENDING_COST)
+    costs = _unseen_rules(alphabet, scarce=len(alike) < _FEW_PAIRS) | _any_ending(rules)
     for rule, count in rules.items():
         probability = count / (totals[rule[0]] + _DOUBT)
         if count > 1 and probability >= _LEAST_PROBABILITY:
             costs[rule] = min(-math.log(probability), costs.get(rule, math.inf))
     return costs
+
+
+def _unseen_rules(alphabet: str, scarce: bool) -> dict[tuple[str, str], float]:
+    """A letter may always stay or lose its accent. With scarce data, any edit is possible."""
+    letters = "".join(sorted({*alphabet, *string.ascii_lowercase}))
+    costs = {}
+    if scarce:
+        for letter, other in product(letters, string.ascii_lowercase):
+            bare = fold(letter)
+            for output in "", other, bare + other:
+                costs[letter, output] = _EDIT_COST
+    kept = _SCARCE_KEPT_COST if scarce else _UNSEEN_COST
+    costs |= {(letter, fold(letter)): kept for letter in letters + END}
+    return costs | {(START, ""): 0.0}
+
+
+def _any_ending(rules: Counter[tuple[str, str]]) -> dict[tuple[str, str], float]:
+    """Any common ending may become any other: `palmitin` gives `palmitic`."""
+    old: Counter[str] = Counter()
+    new: Counter[str] = Counter()
+    for (piece, output), count in rules.items():
+        if piece.endswith(END) and max(len(piece), len(output)) <= _ANY_ENDING:
+            old[piece] += count
+            new[output] += count
+    pairs = product(old.most_common(_COMMON_ENDINGS), new.most_common(_COMMON_ENDINGS))
+    costs = {(piece, output): _ANY_ENDING_COST for (piece, _), (output, _) in pairs}
+    return {rule: cost for rule, cost in costs.items() if rule != (END, END)}
 
 
 def _align(source: str, target: str) -> list[tuple[str, str]]:

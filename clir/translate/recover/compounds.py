@@ -8,19 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clir.translate.recover.evidence import (
-    SHORTEST_STEM,
-    Candidate,
-    Evidence,
-    log_length,
-    total_weight,
-)
+from clir.translate.recover.evidence import LOST, SHORTEST_STEM, Evidence, log_length
+from clir.translate.recover.pool import Candidate, total_weight
 from clir.translate.recover.rules import Match, open_rules
 from clir.translate.recover.search import COST_UNIT
 
 SHORTEST_COMPOUND = 2 * SHORTEST_STEM
 _BUDGET = 4.7
 _SPLITS_TRIED = 3
+_CONVINCING = 1.0
 _MARGIN = 1.5
 _SHORTEST_UNKNOWN_PART = 5
 # The rough merit of a part, which only decides the splits that are weighed in full
@@ -28,11 +24,9 @@ _PART_MERIT = -1.0
 _LENGTH_MERIT = 2.0
 _COUNT_MERIT = 0.25
 _UNKNOWN_MERIT = -3.0
-_UNKNOWN_LETTER_MERIT = -0.35
+_UNKNOWN_LETTER_MERIT = -0.25
 _UNKNOWN_LINK_COST = 2.0
 _LONG = 0.3
-_COMPARED = 3
-_AGREEING = 5
 _LEAST_BELIEF = 0.05
 
 
@@ -64,36 +58,31 @@ class Splitter:
         self._trie = arrays["source_trie"]
         self._rules = open_rules(arrays, "parts")
 
-    def split(self, whole: Part, count: int) -> Split | None:
+    def split(self, word: str, count: int) -> Split | None:
         """The best reading of a word that the parallel text holds `count` times."""
-        w, word = self._evidence.weights, whole.text
-        spans = self._spans(word)
-        parts: dict[tuple[int, int], tuple[float, Part]] = {}
-        best = None
+        w, spans, best = self._evidence.weights, self._spans(word), None
         for path in self._paths(spans, len(word)):
-            bounds = list(pairwise(path.cuts))
-            for start, end in bounds:
-                if (start, end) not in parts:
-                    text, forms = word[start:end], spans.get((start, end), [])
-                    part = Part(text, self._evidence.candidates(text, forms, end < len(word)))
-                    parts[start, end] = self._score(part, whole, count), part
+            parts = [self._part(word, span, spans) for span in pairwise(path.cuts)]
             score = w.split + w.split_cost * path.link_cost + w.split_count * log(1 + count)
-            score += w.split_parts * (len(bounds) - 2) + sum(parts[span][0] for span in bounds)
+            score += w.split_parts * (len(parts) - 2) + sum(map(self._score, parts))
             if best is None or exp(score) > best.weight:
-                best = Split(exp(score), [parts[span][1] for span in bounds])
+                best = Split(exp(score), parts)
+            if best.weight > _CONVINCING:
+                break
         return best
 
-    def _score(self, part: Part, whole: Part, count: int) -> float:
+    def _part(self, word: str, span: tuple[int, int], spans: _Spans) -> Part:
+        evidence, text = self._evidence, word[span[0] : span[1]]
+        pool = evidence.gather(text, spans.get(span, []), linked=span[1] < len(word))
+        if pool.total < LOST:
+            evidence.add_kin(pool, text)
+        return Part(text, evidence.rank(pool))
+
+    def _score(self, part: Part) -> float:
         w = self._evidence.weights
         score = w.split_belief * log(_LEAST_BELIEF + 1 - 1 / total_weight(part.candidates))
         score += w.split_length * min(log_length(len(part.text)), 0.0)
-        score += w.split_use * log(1 + self._evidence.count(part.text))
-        meanings = [text for _, text, _ in whole.candidates[:_COMPARED]]
-        for _, text, _ in part.candidates[:_COMPARED]:
-            if any(text[:_AGREEING] in meaning for meaning in meanings):
-                alone = " " not in meanings[0] and text[:_AGREEING] in meanings[0]
-                return score + w.split_agreement * (count > 0) + w.split_fragment * alone
-        return score
+        return score + w.split_use * log(1 + self._evidence.count(part.text))
 
     def _spans(self, word: str) -> _Spans:
         length = len(word)

@@ -14,12 +14,16 @@ _LONGEST_CHANGE = 3
 _MOST_RULES = 16
 _LEAST_PRECISION = 0.01
 _DOUBT = 30.0
+# Until the text shows otherwise, words may be joined as they are, or with a letter between.
+_PLAIN = ("", "")
+_PLAIN_PRIOR = 0.2
+_LETTER_PRIOR = 0.03
 
 # A word -> the stems of the words of its best translation
 Meanings = Mapping[str, tuple[str, ...]]
 
 
-def learn_link_rules(meanings: Meanings) -> Costs:
+def learn_link_rules(meanings: Meanings, alphabet: str) -> Costs:
     """P(the translation holds both parts' translations | a word splits with this link).
 
     A language that does not write its compounds as one word learns only dear rules.
@@ -41,13 +45,17 @@ def learn_link_rules(meanings: Meanings) -> Costs:
         for stem in sorted(stems)
         for change in _changes(first, synonyms.get((stem, first[:SHORTEST_PART]), []))
     )
-    costs = {("", END): -math.log(_LEAST_PRECISION)}
-    for (link, ending), count in right.most_common(_MOST_RULES):
+    unseen = _LETTER_PRIOR * _DOUBT / (len(splits) / 10 + _DOUBT)
+    costs = {(a, END): -math.log(unseen) for a in alphabet if unseen >= _LEAST_PRECISION}
+    for link, ending in [_PLAIN, *(change for change, _ in right.most_common(_MOST_RULES))]:
         tried = sum(
             first.endswith(link) and first.removesuffix(link) + ending in simple
             for first, _ in splits
         )
-        if count > 1 and count / (tried + _DOUBT) >= _LEAST_PRECISION:
+        count = right[link, ending]
+        if (link, ending) == _PLAIN:
+            costs["", END] = -math.log((count + _PLAIN_PRIOR * _DOUBT) / (tried + _DOUBT))
+        elif count > 1 and count / (tried + _DOUBT) >= _LEAST_PRECISION:
             costs[link, ending + END] = -math.log(count / (tried + _DOUBT))
     return costs
 

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clir.translate.recover.compounds import SHORTEST_COMPOUND, Part, Splitter
-from clir.translate.recover.evidence import Evidence, total_weight
+from clir.translate.recover.compounds import SHORTEST_COMPOUND, Part, Split, Splitter
+from clir.translate.recover.evidence import LOST, Evidence
+from clir.translate.recover.pool import total_weight
 from clir.translate.recover.respell import Respeller
 from clir.translate.recover.targets import Targets
 from clir.translate.recover.trie import is_plain_word
@@ -14,12 +15,14 @@ from clir.translate.recover.weights import Weights
 from clir.translate.system import System
 
 # The phrase table's own options are enough for a word that the parallel text holds this often.
-RARE = 6
-# A word with this much weight on the whole is split only if that takes several target words.
+RARE = 4
+# No split could compete with a whole word that weighs this much.
+_SETTLED = 15.0
 _LEAST_BELIEF = 0.05
 # The odds that a word in capitals is the target language's abbreviation too
 _ABBREVIATION_ODDS = 3.0
-NULL = 1.0
+# A wrong split costs a search less than a lost word, so `none of these` counts for less than 1.
+_LOST_WORD = 0.3
 
 
 class Reading(NamedTuple):
@@ -45,15 +48,25 @@ class Reader:
     def readings(self, word: str) -> list[Reading]:
         if word.isupper():
             return [Reading(1.0, [self._abbreviation(word.lower())])]
-        whole = Part(word, self.evidence.candidates(word))
-        if self._splitter and len(word) >= SHORTEST_COMPOUND and is_plain_word(word):
-            count = self.evidence.count(word)
-            if count < RARE and (split := self._splitter.split(whole, count)):
-                belief = split.weight / (split.weight + total_weight(whole.candidates) - 1 + NULL)
-                if belief >= _LEAST_BELIEF:
-                    return [Reading(1 - belief, [whole]), Reading(belief, split.parts)]
+        evidence = self.evidence
+        pool = evidence.gather(word)
+        split = self._split(word) if pool.total < _SETTLED else None
+        weight = split.weight if split else 0.0
+        if pool.total + weight < LOST:
+            evidence.add_kin(pool, word)
+        whole = Part(word, evidence.rank(pool))
+        if split:
+            belief = weight / (weight + total_weight(whole.candidates) - 1 + _LOST_WORD)
+            if belief >= _LEAST_BELIEF:
+                return [Reading(1 - belief, [whole]), Reading(belief, split.parts)]
         return [Reading(1.0, [whole])]
 
+    def _split(self, word: str) -> Split | None:
+        if self._splitter and len(word) >= SHORTEST_COMPOUND and is_plain_word(word):
+            count = self.evidence.count(word)
+            return self._splitter.split(word, count) if count < RARE else None
+        return None
+
     def _abbreviation(self, word: str) -> Part:
-        others = [candidate for candidate in self.evidence.candidates(word) if candidate[1] != word]
+        others = [c for c in self.evidence.rank(self.evidence.gather(word)) if c[1] != word]
         return Part(word, [(_ABBREVIATION_ODDS * total_weight(others), word, "copy"), *others])

@@ -8,7 +8,7 @@ from clir.errors import InputError
 from clir.text.operators import OPERATORS
 from clir.translate.decode.span_option import SpanOption
 from clir.translate.recover.compounds import Part
-from clir.translate.recover.evidence import total_weight
+from clir.translate.recover.pool import total_weight
 from clir.translate.recover.reader import RARE, Reader, Reading
 from clir.translate.recover.targets import Collection, CollectionTargets, SystemTargets, Targets
 from clir.translate.recover.weights import WEIGHTS, Weights

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from clir.text.analyzer import STOP_WORDS
 from clir.text.operators import OPERATORS
 from clir.text.tokenizer import tokenize_cased
 from clir.translate.recover.evidence import LONGEST_ABBREVIATION, Evidence
@@ -19,7 +20,7 @@ _NOISE_RATIO = 3
 _SURE_RATIO = 25
 _LOAN_USE = -2.5
 _CAPITALS = re.compile(rf"\b[A-Z]{{2,{LONGEST_ABBREVIATION}}}\b")
-_COMMON_FOR_CAPITALS = 6
+_LEADING = 3
 _FUNCTION_WORD_SHARE = 1e-3
 
 
@@ -42,23 +43,27 @@ class Respeller:
 
     def _abbreviations(self, tokens: Sequence[str], text: str) -> list[int]:
         """Where a known word is probably the target language's abbreviation, as `ALS` in German."""
-        evidence = self._evidence
         if len(tokens) == 1:
             # Nobody searches for a function word, whatever its case.
-            places = [0] if evidence.count(tokens[0]) >= self._function_count else []
+            places = [0] if self._is_function_word(tokens[0]) else []
         elif _CAPITALS.search(text) and not text.isupper():
             cased = tokenize_cased(text)[: len(tokens)]
             places = [place for place, token in enumerate(cased) if token.isupper()]
         else:
             return []
-        return [
-            place
-            for place in places
-            for word in [tokens[place]]
-            if _CAPITALS.fullmatch(word.upper()) and word.upper() not in OPERATORS
-            if evidence.count(word) >= _COMMON_FOR_CAPITALS and evidence.targets.has(word)
-            if word not in list(dict(evidence.senses[evidence.vocabulary.id(word)]))[:1]
-        ]
+        return [place for place in places if self._is_ambiguous(tokens[place])]
+
+    def _is_function_word(self, word: str) -> bool:
+        common = self._evidence.count(word) >= self._function_count
+        return common and not STOP_WORDS.isdisjoint(self._meanings(word)[:_LEADING])
+
+    def _is_ambiguous(self, word: str) -> bool:
+        if not _CAPITALS.fullmatch(word.upper()) or word.upper() in OPERATORS:
+            return False
+        return self._evidence.targets.has(word) and self._meanings(word)[:1] not in ([], [word])
+
+    def _meanings(self, word: str) -> list[str]:
+        return [text for text, _ in self._evidence.senses[self._evidence.vocabulary.id(word)]]
 
     def _respell(self, word: str, bare: bool) -> str:
         evidence = self._evidence
@@ -75,7 +80,7 @@ class Respeller:
         if use is not None and use > _LOAN_USE and word not in meanings:
             return word  # `Burger` is not `Bürger`
         if count:
-            same = next(iter(dict(evidence.senses[number])), word) in (word, *meanings)
+            same = set(self._meanings(word)[:1]) <= {word, *meanings}
             seldom = count <= _NOISE_COUNT
             outnumbered = best_count >= count * (_NOISE_RATIO if seldom else _SURE_RATIO)
             if not ((same and (bare or seldom)) or (bare and outnumbered)):

@@ -56,7 +56,7 @@ def search(
                             continue
                         node, place = np.int64(beams[i, state, _NODE]), 1
                         while node != NONE and outputs[rule, place] > _END:
-                            node = _child(trie, node, outputs[rule, place])
+                            node = child(trie, node, outputs[rule, place])
                             place += 1
                         if node == NONE:
                             continue
@@ -65,17 +65,17 @@ def search(
                         elif trie[node, WORD] != NONE and kept >= least_kept:
                             match = (start, j, kept, np.int64(trie[node, WORD]), cost)
                             found += _report(matches, found, match)
-                piece = _child(pieces, piece, text[j]) if j < len(text) else NONE
+                piece = child(pieces, piece, text[j]) if j < len(text) else NONE
                 j += 1
     return found
 
 
 @kernel
-def _child(trie: np.ndarray, node: int, letter: int) -> int:
-    child, stop = np.int64(trie[node, CHILDREN]), trie[node + 1, CHILDREN]
-    while child < stop and trie[child, LETTER] < letter:
-        child += 1
-    return int(child) if child < stop and trie[child, LETTER] == letter else NONE
+def child(trie: np.ndarray, node: int, letter: int) -> int:
+    row, stop = np.int64(trie[node, CHILDREN]), trie[node + 1, CHILDREN]
+    while row < stop and trie[row, LETTER] < letter:
+        row += 1
+    return int(row) if row < stop and trie[row, LETTER] == letter else NONE
 
 
 @kernel

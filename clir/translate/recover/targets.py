@@ -1,7 +1,9 @@
 """The target words that cognates and copies may be, and how much each is used."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Callable, Mapping, Sequence
+from itertools import compress
 from typing import Protocol
 
 import numpy as np
@@ -10,10 +12,11 @@ from clir.text.analyzer import Analyzer
 from clir.translate.recover.trie import build_trie, is_plain_word
 from clir.translate.vocabulary import Vocabulary
 
+# The sorted, folded words of a collection, and their counts
 Collection = Callable[[], tuple[Sequence[str], np.ndarray]]
 # Use is the log of a word's share of the text, counted from this middling share.
 _USUAL_SHARE = 1e-4
-_MOST_COGNATES = 300_000
+_MOST_PREPARED = 250_000
 
 
 class Targets(Protocol):
@@ -45,28 +48,43 @@ class SystemTargets:
 
 
 class CollectionTargets:
-    """The words of the collection that is searched. Words with one stem count as one."""
+    """The words of the collection that is searched. Words with one stem count as one.
+
+    Only the commonest words are prepared, so a vocabulary of millions opens no slower.
+    """
 
     def __init__(self, words: Sequence[str], counts: np.ndarray, language: str) -> None:
         analyzer = Analyzer(language)
-        self._terms = analyzer.terms
+        self._terms, self._words = analyzer.terms, words
         self.word = words.__getitem__
-        stems = list(map(analyzer.stem, words))
-        totals = dict.fromkeys(stems, 0)
-        for stem, count in zip(stems, counts.tolist(), strict=True):
-            totals[stem] += count
-        usual = _USUAL_SHARE * float(counts.sum())
-        self._stem_use = {stem: math.log(max(count, 1) / usual) for stem, count in totals.items()}
-        self._word_use = dict(zip(words, map(self._stem_use.__getitem__, stems), strict=True))
-        self.has = self._word_use.__contains__
-        common = np.sort(np.argsort(-counts.astype(np.int64), kind="stable")[:_MOST_COGNATES])
-        plain = [number for number in common.tolist() if is_plain_word(words[number])]
-        self.trie = build_trie([words[number] for number in plain], np.array(plain))
+        numbers = np.sort(np.argsort(-counts.astype(np.int64), kind="stable")[:_MOST_PREPARED])
+        common = list(map(self.word, numbers.tolist()))
+        stem_numbers: dict[str, int] = {}
+        stems = [stem_numbers.setdefault(s, len(stem_numbers)) for s in map(analyzer.stem, common)]
+        totals = np.bincount(np.array(stems, np.int64), counts[numbers])
+        use = np.log(np.maximum(totals, 1) / (_USUAL_SHARE * max(counts.sum(), 1)))
+        self._least_use = float(use.min(initial=0.0))
+        self._stem_use = dict(zip(stem_numbers, use.tolist(), strict=True))
+        self._word_use = dict(zip(common, use[stems].tolist(), strict=True))
+        plain = list(map(is_plain_word, common))
+        self.trie = build_trie(list(compress(common, plain)), numbers[plain])
+
+    def has(self, word: str) -> bool:
+        if len(self._word_use) == len(self._words):
+            return word in self._word_use
+        place = bisect_left(self._words, word)
+        return place < len(self._words) and self._words[place] == word
 
     def use(self, text: str) -> float | None:
         if (use := self._word_use.get(text)) is not None:
             return use
-        try:
-            return min(map(self._stem_use.__getitem__, self._terms(text)), default=0.0)
-        except KeyError:
-            return None
+        uses = []
+        for word in text.split():
+            if (use := self._word_use.get(word)) is not None:
+                uses.append(use)
+                continue
+            for term in self._terms(word):
+                if term not in self._stem_use and not self.has(word):
+                    return None
+                uses.append(self._stem_use.get(term, self._least_use))
+        return min(uses, default=0.0)

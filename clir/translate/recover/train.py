@@ -111,7 +111,7 @@ def _learn_rules(
         "accents": accent_rules(alphabet),
         "typos": typo_rules(alphabet),
         "forms": forms,
-        "parts": {**close, **learn_link_rules(meanings)},
+        "parts": {**close, **learn_link_rules(meanings, alphabet)},
         "cognates": learn_cognate_rules(pairs, alphabet),
     }
 

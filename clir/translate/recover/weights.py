@@ -20,8 +20,12 @@ class Weights(NamedTuple):
     # The senses of another form of the word
     form: float = 1.41
     form_cost: float = -1.22
-    form_count: float = 0.0
     form_kept: float = 1.35  # ln of the length of the shared stem
+    # Failing that, the senses of a word that starts alike
+    kin: float = 0.5
+    kin_shared: float = 2.0  # ln of the number of letters shared
+    kin_dropped: float = -0.5  # for each further letter of this word
+    kin_added: float = -0.3  # and of that one
     # The senses of a word that a compound's part is, but for its linking letters
     link: float = 3.47
     link_cost: float = -0.42
@@ -48,9 +52,7 @@ class Weights(NamedTuple):
     copy_count: float = -1.64
     # Any candidate, in the collection
     unused: float = -2.23  # no document has it
-    unused_identical: float = -0.49  # and it is spelt like the source word
     use: float = 0.32  # ln of its relative frequency
-    use_common: float = 0.04  # what of that exceeds a content word's
     # Reading the word as a compound
     split: float = 3.63
     split_cost: float = -0.78
@@ -58,8 +60,6 @@ class Weights(NamedTuple):
     split_belief: float = 1.95  # Σ ln of the belief that a part is translated
     split_length: float = 2.24  # Σ ln of a part's length
     split_use: float = 0.18  # Σ ln of a part's count
-    split_agreement: float = -0.62  # the whole word's translations hold those of its parts
-    split_fragment: float = -0.43  # its best translation is that of one part only
     split_count: float = -0.96  # ln of the whole word's count
 
 
