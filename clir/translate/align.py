@@ -8,20 +8,24 @@ from typing import NamedTuple
 import numpy as np
 
 from clir.progress import track
+from clir.text.normalize import fold
 from clir.threads import thread_map
-from clir.translate.align_hmm import SOURCE, TARGET, Expectations, Model, expect, new_lattice
+from clir.translate.align_hmm import SOURCE, TARGET, Expectations, Jumps, Model, expect, new_lattice
 from clir.translate.align_pairs import add_counts, find_word_pairs, normalize_counts
 from clir.translate.arrays import offsets_of, ranges
 from clir.translate.corpus import Corpus, Text
 from clir.translate.lexicon import Lexicon, WordTable, empty_lexicon, estimate_lexicon
 from clir.translate.symmetrize import Alignment, symmetrize
+from clir.translate.vocabulary import WordIds
 
-FLAT_JUMPS = (1.0,) * 7  # which makes the HMM into IBM Model 1
-JUMPS = (0.8, 0.025, 0.05, 0.15, 0.5, 0.06, 0.7)
-SCHEDULE = (FLAT_JUMPS, FLAT_JUMPS, JUMPS, JUMPS, JUMPS)
+FLAT_JUMPS = Jumps(*[1.0] * 7)  # which makes the HMM into IBM Model 1
+JUMPS = Jumps(
+    back_decay=0.8, back=0.025, back_one=0.05, stay=0.15, next=0.5, ahead=0.06, ahead_decay=0.7
+)
+SCHEDULE = (FLAT_JUMPS, JUMPS, JUMPS)
 NULL_ODDS = 0.1
 RESERVE = 1.0
-TUNING = (0.1, 0.5)
+PREFIX_LETTERS = 5
 
 BATCH_CELLS = 200_000
 PART_CELLS = 400_000_000  # about 4 GB
@@ -30,6 +34,16 @@ PART_CELLS = 400_000_000  # about 4 GB
 class Batch(NamedTuple):
     corpus: Corpus
     cells: np.ndarray
+
+
+def align_words(corpus: Corpus, source_ids: WordIds, target_ids: WordIds) -> Alignment:
+    """Align words by their first letters, so that a rare form learns from its common relatives."""
+    prefixes = WordIds()
+    sides = []
+    for text, ids in zip(corpus, (source_ids, target_ids), strict=True):
+        numbers = prefixes.encode(fold(word[:PREFIX_LETTERS]) for word in ids.words())
+        sides.append(text._replace(words=numbers[text.words]))
+    return align(Corpus(*sides))
 
 
 def align(corpus: Corpus, lexicon: Lexicon | None = None) -> Alignment:
@@ -64,12 +78,12 @@ def _align_part(corpus: Corpus, known: WordTable, target_size: int, name: str) -
     emission = np.ones((len(pairs.targets), 2), np.float32)
     nulls = [np.full(size, NULL_ODDS) for size in (len(known.counts), target_size)]
     for number, jumps in enumerate(SCHEDULE, 1):
-        model = Model(emission, *nulls, np.array([jumps, jumps]), np.array(TUNING))
+        model = Model(emission, *nulls, jumps)
         emission, nulls = _count(model, batches, f"{name}, pass {number}")
         emission[seen] += known.links[:, None]
         normalize_counts(emission, pairs, np.zeros(target_size), RESERVE)
         nulls = [NULL_ODDS * null / (RESERVE + null.sum()) + 1e-12 for null in nulls]
-    model = Model(emission, *nulls, np.array([JUMPS, JUMPS]), np.array(TUNING))
+    model = Model(emission, *nulls, JUMPS)
     links = thread_map(lambda batch: symmetrize(batch.corpus, _expect(model, batch).best), batches)
     return Alignment.join(list(track(links, f"{name}, last pass", len(batches))))
 

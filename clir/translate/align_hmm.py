@@ -16,17 +16,30 @@ SOURCE, TARGET = 0, 1
 UNALIGNED = -1
 START = 0  # the position before the first word; words are at 1, 2, ...
 
-# Jumps of -1, 0 and 1 have their own weights. Longer ones start from a weight and decay
-# geometrically, which makes a step of the recurrence linear in the sentence length.
-BACK_DECAY, BACK, BACK_ONE, STAY, NEXT, AHEAD, AHEAD_DECAY = range(7)
+# What stands in for the other direction's posterior: at least this for a link, and this for null.
+LINK_SUPPORT, NULL_SUPPORT = 0.1, 0.3
+
+
+class Jumps(NamedTuple):
+    """The weights of jumps of -1, 0 and 1 words, and of longer ones, which decay geometrically.
+
+    That makes a step of the recurrence linear in the sentence length, not quadratic.
+    """
+
+    back_decay: float
+    back: float
+    back_one: float
+    stay: float
+    next: float
+    ahead: float
+    ahead_decay: float
 
 
 class Model(NamedTuple):
     emission: np.ndarray  # float32 [word pairs, 2]: p(f | e) and p(e | f)
     source_null: np.ndarray  # p(f | null), times the prior odds of null
     target_null: np.ndarray
-    jumps: np.ndarray  # [direction, 7]
-    tuning: np.ndarray
+    jumps: Jumps
 
 
 class Expectations(NamedTuple):
@@ -46,7 +59,8 @@ class Lattice(NamedTuple):
     rows: np.ndarray
 
 
-PATHS, FLOW, LEAVING, SHARE, SCALE = range(5)  # the lattice's working rows
+# The lattice's working rows: α or β; what `spread` writes and reads; 1 / Z; each word's scale.
+PATHS, FLOW, LEAVING, SHARE, SCALE = range(5)
 
 
 def new_lattice() -> Lattice:
@@ -56,23 +70,21 @@ def new_lattice() -> Lattice:
 
 
 @kernel
-def spread(rows: np.ndarray, last: int, jumps: tuple[float, ...]) -> None:
+def spread(rows: np.ndarray, last: int, jumps: Jumps) -> None:
     """FLOW[i] = Σ LEAVING[k] jump(i - k), over the positions from START to `last`."""
     previous = tail = 0.0
     for i in range(last + 1):
         here = rows[LEAVING, i]
-        rows[FLOW, i] = jumps[STAY] * here + jumps[NEXT] * previous + jumps[AHEAD] * tail
-        tail, previous = jumps[AHEAD_DECAY] * tail + previous, here
+        rows[FLOW, i] = jumps.stay * here + jumps.next * previous + jumps.ahead * tail
+        tail, previous = jumps.ahead_decay * tail + previous, here
     previous = tail = 0.0
     for i in range(last, -1, -1):
-        rows[FLOW, i] += jumps[BACK_ONE] * previous + jumps[BACK] * tail
-        tail, previous = jumps[BACK_DECAY] * tail + previous, rows[LEAVING, i]
+        rows[FLOW, i] += jumps.back_one * previous + jumps.back * tail
+        tail, previous = jumps.back_decay * tail + previous, rows[LEAVING, i]
 
 
 @kernel
-def forward_backward(
-    lattice: Lattice, all_jumps: np.ndarray, side: int, words: int, last: int
-) -> None:
+def forward_backward(lattice: Lattice, jumps: Jumps, side: int, words: int, last: int) -> None:
     """Fill in the posteriors of one direction. A word explained by null keeps the position.
 
         α_j(i) = emission_j(i) Σ_k α_j-1(k) jump(i - k) / Z(k) + null_j α_j-1(i)
@@ -81,9 +93,7 @@ def forward_backward(
     Both are rescaled at each word. The posterior of a link is the first term of α, times β.
     """
     emission, null, posterior, rows = lattice
-    j = all_jumps[side]
-    jumps = (j[0], j[1], j[2], j[3], j[4], j[5], j[6])
-    mirrored = jumps[::-1]
+    mirrored = Jumps(*jumps[::-1])
     for i in range(last + 1):
         rows[LEAVING, i], rows[PATHS, i] = i != START, i == START
     spread(rows, last, mirrored)
@@ -120,27 +130,20 @@ def forward_backward(
 
 @kernel
 def agree(
-    lattice: Lattice,
-    out: Expectations,
-    side: int,
-    words: int,
-    last: int,
-    token: int,
-    cell: int,
-    tuning,
+    lattice: Lattice, out: Expectations, side: int, words: int, last: int, token: int, cell: int
 ) -> None:
     """Reweigh each word's links by the other direction's belief in them (after Liang et al. 2006).
 
-    A link that only this direction wants keeps the weight LONE_LINK, so that a compound can still
-    explain several words.
+    A link that only this direction wants keeps some weight, so that a compound can still explain
+    several words.
     """
     posterior, rows = lattice.posterior, lattice.rows
     word_step, position_step = (last, 1) if side == SOURCE else (1, words)
     for word in range(words):
-        total = highest = null = tuning[1] * posterior[side, word, START]
+        total = highest = null = NULL_SUPPORT * posterior[side, word, START]
         best = UNALIGNED
         for i in range(last):
-            support = tuning[0] + posterior[1 - side, i, word + 1]
+            support = LINK_SUPPORT + posterior[1 - side, i, word + 1]
             rows[FLOW, i] = weight = support * posterior[side, word, i + 1]
             total += weight
             if weight > highest:
@@ -174,14 +177,5 @@ def expect(
         for side in range(2):
             forward_backward(lattice, model.jumps, side, lengths[side], lengths[1 - side])
         for side in range(2):
-            agree(
-                lattice,
-                out,
-                side,
-                lengths[side],
-                lengths[1 - side],
-                starts[side],
-                cell,
-                model.tuning,
-            )
+            agree(lattice, out, side, lengths[side], lengths[1 - side], starts[side], cell)
         cell += lengths[SOURCE] * lengths[TARGET]

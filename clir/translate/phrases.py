@@ -126,7 +126,7 @@ def _count(
 ) -> Shard:
     found = find_occurrences(text, starts, settings.length)
     numbers, examples = _distinct(found["source_hash"] * MULTIPLIER + found["target_hash"])
-    pairs, counts = found[examples], np.bincount(numbers)
+    pairs, counts = found.take(examples), np.bincount(numbers)
     sources = _distinct(pairs["source_hash"])[0]
 
     scores = np.full((len(pairs), SCORES), LOG_FLOOR, np.float32)
@@ -140,12 +140,12 @@ def _count(
     kept = np.flatnonzero((counts > 1) | (length <= settings.singleton_length) | whole)
     merit = 2 * np.log(counts[kept]) + scores[kept, INVERSE_LEXICAL] + scores[kept, DIRECT_LEXICAL]
     kept = kept[best_within(sources[kept], merit, settings.options)]
-    pairs = pairs[kept]
+    pairs = pairs.take(kept)
 
     entries = Entries(
         Phrases(words[0], pairs["source_start"].copy(), pairs["source_length"].copy()),
         Phrases(words[1], pairs["target_start"].copy(), pairs["target_length"].copy()),
-        scores[kept],
+        scores.take(kept, axis=0),
         *_reordering(found, numbers, kept),
     )
     targets, target_counts = np.unique(found["target_hash"], return_counts=True)

@@ -97,7 +97,9 @@ def write_table(
     lines = rows(entries, orientations=False)
     write_rows(path, track(lines, f"Writing {path}", len(entries.scores)))
     if reordering is not None:
-        modelled = np.flatnonzero(entries.reordering.any(axis=1)[entries.reordering_row])
+        modelled = np.flatnonzero(
+            np.count_nonzero(entries.reordering, axis=1)[entries.reordering_row]
+        )
         lines = rows(entries.take(modelled), orientations=True)
         write_rows(reordering, track(lines, f"Writing {reordering}", len(modelled)))
 

@@ -1,6 +1,6 @@
 """From parallel text to a stored translation system. Each stage can also be called alone."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -14,7 +14,8 @@ from clir.formats.parallel import read_parallel, read_references
 from clir.progress import log, stage, track
 from clir.text.normalize import stemmer
 from clir.translate import mert
-from clir.translate.align import align
+from clir.translate.adapt.recase import train_recaser
+from clir.translate.align import align_words
 from clir.translate.arrays import read_only
 from clir.translate.corpus import (
     LENGTH_RATIO,
@@ -36,6 +37,7 @@ from clir.translate.table import PhraseTable
 from clir.translate.vocabulary import WordIds
 
 HIGHEST_ORDER = 9
+CASED_LINES = 2**20  # the most that the recaser learns from
 
 
 @dataclass(frozen=True)
@@ -63,41 +65,42 @@ def train_translator(
 ) -> System:
     """Train, store and open a system. Each of `monolingual` gets a language model of its own.
 
-    With `reverse`, the parallel text and the tuning set have the target language first.
+    With `reverse`, tables of parallel text and of tuning pairs have the target language first.
     """
     if not 1 <= order <= HIGHEST_ORDER:
         raise InputError(f"the order must be from 1 to {HIGHEST_ORDER}, not {order}")
     stemmer(target)  # refuse an unknown language now, not after the long stages
     phrases = phrases or PhraseSettings()
-    languages = (target, source) if reverse else (source, target)
     settings: dict[str, Any] = {"source": source, "target": target, "order": order}
     settings |= {"phrases": asdict(phrases), "reverse": reverse, "encoding": encoding}
     inputs = [*parallel, *monolingual]
     if tuning:
         settings["tuning"] = [tuning.metric.__name__.lower(), tuning.weights, tuning.seed]
         inputs.append(tuning.pairs)
-        tuning_set = _read_tuning_set(tuning.pairs, languages, reverse, encoding)
+        tuning_set = read_references(tuning.pairs, source, target, encoding, reverse=reverse)
 
     with build_artefact(out, KIND, settings, inputs) as writer:
         source_ids, target_ids = WordIds(), WordIds()
+        cased: list[str] = []
         with stage("Reading"):
-            pairs = track(read_parallel(parallel, *languages, encoding), "Pairs read")
-            if reverse:
-                corpus = encode_pairs(pairs, target_ids, source_ids).reversed()
-            else:
-                corpus = encode_pairs(pairs, source_ids, target_ids)
+            pairs = read_parallel(parallel, source, target, encoding, reverse=reverse)
+            pairs = _noting_targets(track(pairs, "Pairs read"), cased)
+            corpus = encode_pairs(pairs, source_ids, target_ids)
             check_corpus(corpus)
             texts = [corpus.target]
             texts += [_read_monolingual(path, target_ids, encoding) for path in monolingual]
         with stage("Aligning words"):
-            alignment = align(corpus)
+            alignment = align_words(corpus, source_ids, target_ids)
             lexicon = estimate_lexicon(corpus, alignment, source_ids.size, target_ids.size)
         with stage("Extracting phrases"):
             table = extract_table(corpus, alignment, phrases)
         with stage("Estimating language models"):
             models = [estimate(*text, target_ids.size, order) for text in texts]
         system = assemble(source, target, source_ids, target_ids, [table], models, lexicon, texts)
-        system = replace(system, facts={"pairs": int(corpus.alignable().sum()), **system.facts})
+        with stage("Learning capitals and hyphens"):
+            extras = {**system.extras, **train_recaser(cased, system.target, target)}
+        facts = {"pairs": int(corpus.alignable().sum()), **system.facts}
+        system = replace(system, extras=extras, facts=facts)
         if tuning:
             with stage("Tuning"):
                 system = _tuned(system, tuning, tuning_set)
@@ -156,13 +159,18 @@ def _read_monolingual(path: StrPath, ids: WordIds, encoding: str) -> Text:
     return text
 
 
-def _read_tuning_set(
-    path: StrPath, languages: tuple[str, str], reverse: bool, encoding: str
-) -> list[tuple[str, list[str]]]:
-    rows = read_references(path, *languages, encoding)
-    if not rows:
-        raise InputError("holds no pairs to tune on", path)
-    return [(others[0], [first]) for first, others in rows] if reverse else rows
+def _noting_targets(
+    pairs: Iterable[tuple[str, str]], lines: list[str]
+) -> Iterator[tuple[str, str]]:
+    """Pass the pairs through, and leave an even sample of their targets in `lines`."""
+    stride = 1
+    for number, pair in enumerate(pairs):
+        if number % stride == 0:
+            if len(lines) == CASED_LINES:
+                del lines[1::2]
+                stride *= 2
+            lines.append(pair[1])
+        yield pair
 
 
 def _tuned(system: System, tuning: Tuning, rows: list[tuple[str, list[str]]]) -> System:

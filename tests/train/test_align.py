@@ -6,11 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from clir.translate import align as aligner
-from clir.translate.align import align
-from clir.translate.align_hmm import forward_backward, new_lattice
-from clir.translate.corpus import Corpus
+from clir.translate.align import align, align_words
+from clir.translate.align_hmm import Jumps, forward_backward, new_lattice
+from clir.translate.corpus import Corpus, encode_pairs
 from clir.translate.lexicon import estimate_lexicon
 from clir.translate.symmetrize import symmetrize
+from clir.translate.vocabulary import WordIds
 from tests.train.aligned import arrays_of, links_of, text_of
 
 
@@ -37,7 +38,7 @@ def test_posteriors_equal_the_sum_over_all_alignments(words, positions, seed):
     lattice = new_lattice()
     lattice.null[1, :words] = emission[:, 0]
     lattice.emission[1, :words, 1 : 1 + positions] = emission[:, 1:]
-    forward_backward(lattice, np.array([jumps, jumps]), 1, words, positions)
+    forward_backward(lattice, Jumps(*jumps.tolist()), 1, words, positions)
     found = lattice.posterior[1, :words, : 1 + positions]
     assert found == pytest.approx(expected / expected.sum(axis=1, keepdims=True), abs=1e-9)
 
@@ -116,6 +117,14 @@ def test_a_lexicon_settles_what_a_small_corpus_cannot():
     corpus, truth = arrays_of([([1, 2, 3], [2, 1, 3], [(0, 1), (1, 0), (2, 2)])])
     assert links_of(align(corpus, estimate_lexicon(*known, 3, 3))) == links_of(truth)
     assert links_of(align(corpus)) != links_of(truth)
+
+
+def test_an_unseen_form_is_aligned_like_its_relatives():
+    ids = WordIds(), WordIds()
+    known = [("žaludek", "stomach"), ("bolest", "pain")] * 3
+    corpus = encode_pairs([("bolesti zaludku", "stomach pain"), *known], *ids)
+    assert links_of(align_words(corpus, *ids))[0] == {(0, 1), (1, 0)}
+    assert links_of(align(corpus))[0] != {(0, 1), (1, 0)}
 
 
 def test_a_compound_in_a_dictionary_takes_all_its_words():

@@ -12,6 +12,7 @@ import pytest
 from clir.errors import InputError
 from clir.evaluate.translation import Per
 from clir.translate import align, phrases, train
+from clir.translate.adapt.sentences import SentenceTranslator
 from clir.translate.export import export_moses
 from clir.translate.open import open_decoder
 from clir.translate.phrases import PhraseSettings
@@ -55,6 +56,14 @@ def clean(tmp_path_factory):
 def test_five_pairs_translate_a_new_sentence(clean):
     assert best(clean, "Das kleines Buch") == "the small book"
     assert best(clean, "ein Leistenbruch") == "a inguinal hernia"
+
+
+def test_sentences_get_back_their_capitals_and_hyphens(tmp_path, monkeypatch):
+    monkeypatch.setattr(train, "CASED_LINES", 4)
+    pairs = [*PAIRS * 3, *[("ein HIV Test", "an HIV-test")] * 15]
+    train_translator("de", "en", [tsv(tmp_path / "p.tsv", pairs)], tmp_path / "s")
+    translator = SentenceTranslator(open_decoder(tmp_path / "s", weights="sentence"))
+    assert translator.translate_text("Ein hiv test") == "An HIV-test"
 
 
 def test_one_pair_is_enough(tmp_path):
