@@ -14,7 +14,7 @@ from clir.progress import log, stage
 from clir.translate import combine
 from clir.translate.adapt.recase import train_recaser
 from clir.translate.adapt.stems import STEMMED, stem_numbers
-from clir.translate.align import align
+from clir.translate.align import align, align_words
 from clir.translate.corpus import Corpus, Text, encode_pairs
 from clir.translate.lexicon import Lexicon, estimate_lexicon
 from clir.translate.lm.automaton import to_automaton
@@ -65,7 +65,9 @@ def train_system(recipe: TranslatorRecipe, memo: Memo | None = None) -> System:
     with stage("Aligning words"):
         # In the order of the files' columns, so that both directions have one alignment.
         as_read = corpus.reversed() if recipe.reverse else corpus
-        alignment = memo(lambda: align(as_read), "alignment", *as_read.source, *as_read.target)
+        ids = (target_ids, source_ids) if recipe.reverse else (source_ids, target_ids)
+        content = (*as_read.source, *as_read.target)
+        alignment = memo(lambda: align_words(as_read, *ids), "alignment", *content)
         alignment = alignment.reversed() if recipe.reverse else alignment
         lexicon = estimate_lexicon(corpus, alignment, source_ids.size, target_ids.size)
     with stage("Extracting phrases"):
