@@ -11,7 +11,7 @@ from clir.translate.recover.compounds import Part
 from clir.translate.recover.pool import total_weight
 from clir.translate.recover.reader import RARE, Reader, Reading
 from clir.translate.recover.targets import Collection, CollectionTargets, SystemTargets, Targets
-from clir.translate.recover.weights import WEIGHTS, Weights
+from clir.translate.recover.weights import WEIGHTS
 from clir.translate.system import System
 from clir.translation import Alternative, SourceWord
 
@@ -24,13 +24,13 @@ _LEAST_OPTION = 0.03
 # The language model prefers short and common words, so it gets no say on far weaker options.
 _OPTION_RATIO = 0.3
 _PART_COPY = 0.1
-_REMEMBERED_WORDS = 4096
 
 
 class Recovery:
     """`collection` gives the searched collection's words and their counts, when first needed.
 
-    Without it, cognates come from the system's own target vocabulary.
+    Without it, cognates come from the system's own target vocabulary. The readings of the last
+    `remembered` words are kept.
     """
 
     def __init__(
@@ -38,15 +38,15 @@ class Recovery:
         system: System,
         collection: Collection | None = None,
         without: Set[str] = frozenset(),
-        weights: Weights = WEIGHTS,
+        remembered: int = 4096,
     ) -> None:
         if unknown := sorted(without - METHODS):
             names = ", ".join(sorted(METHODS))
             raise InputError(f"no recovery method is called {unknown[0]!r}; there are {names}")
         self.system, self.collection = system, collection
-        self.without, self.weights = frozenset(without), weights
+        self.without = frozenset(without)
         # A search asks about each word twice: for options, and then for alternatives.
-        self.readings = lru_cache(_REMEMBERED_WORDS)(lambda word: self.reader.readings(word))
+        self.readings = lru_cache(remembered)(lambda word: self.reader.readings(word))
 
     @cached_property
     def reader(self) -> Reader:
@@ -57,7 +57,7 @@ class Recovery:
             if self.collection
             else SystemTargets(system.target, arrays)
         )
-        return Reader(system, arrays, targets, self.weights, self.without)
+        return Reader(system, arrays, targets, WEIGHTS, self.without)
 
     def respell(self, tokens: Sequence[str], text: str = "") -> list[str]:
         """The tokens with missing accents put back.

@@ -35,7 +35,7 @@ def train_recovery(system: System, target_counts: np.ndarray) -> dict[str, np.nd
     """The arrays for `System.extras`. `target_counts` include the monolingual text."""
     source_words, target_words = system.source.words(), system.target.words()
     senses, synonyms = collect(system, source_words, target_words)
-    arrays = {}
+    arrays: dict[str, np.ndarray] = {}
     for name, rows in ("senses", senses), ("synonyms", synonyms):
         arrays |= list_arrays(name, rows.source, rows.target, rows.weigh(WEIGHTS), system.target)
 
