@@ -23,10 +23,10 @@ FINISHING = ("terminology", "recovery", "tuning", "sentence_tuning")
 Trainer = Callable[[TranslatorRecipe], System]
 
 
-def ensure_translator(path: StrPath, _waiting: tuple[Path, ...] = ()) -> Any:
+def ensure_translator(path: StrPath, _waiting: tuple[Path, ...] = ()) -> Path | str:
     """The translator that `path` names: a recipe's, built if stale, or a finished one as it is."""
     if not is_recipe(path):
-        return path if is_url(path) else Path(path)
+        return str(path) if is_url(path) else Path(path)
     if Path(path).resolve() in _waiting:
         raise InputError("needs its own translator in order to be built", path)
     recipe, out = load_recipe(path, TranslatorRecipe), output_folder(path)

@@ -67,11 +67,11 @@ class TrainingData:
         chosen = lowest(ranks, count)[distinct]
         if not chosen.any():
             raise InputError("no training pair is like these queries", tuning.like)
-        references: dict[str, list[str]] = {}
+        references: dict[str, dict[str, None]] = {}
         targets = lines_of(self.corpus.target.take(chosen), self.target_ids)
         for row, target in zip(np.flatnonzero(chosen), targets, strict=True):
-            references.setdefault(sources[row], []).append(target)
-        self.held_out = list(references.items())
+            references.setdefault(sources[row], {})[target] = None
+        self.held_out = [(source, list(texts)) for source, texts in references.items()]
         self._keep(~chosen)
 
     def select(self, selection: Selection) -> None:

@@ -110,7 +110,7 @@ def test_language_model_text_is_retrieved_for_translated_queries(build):
 
 def test_a_retrieved_tuning_set_is_kept_out_of_training(build):
     system = build(BOTH + 'tuning.like = "queries.txt"', {"queries.txt": "Scheren\n"})
-    assert system.facts["held_out"] == [["der krebs hat scheren .", ["the crab has claws ."] * 5]]
+    assert system.facts["held_out"] == [["der krebs hat scheren .", ["the crab has claws ."]]]
     assert not has(system, "claws") and "query" in system.weights
 
 

@@ -53,3 +53,19 @@ def test_a_glossary_without_the_language_pair_is_refused(build):
     row = "C1|ENG|P|L1|PF|S1|Y|A1||||MSH|MH|D1|Shingles|0|N||\n"
     with pytest.raises(InputError, match="has no term in both de and en"):
         build(GENERAL + 'terminology.glossary = "MRCONSO.RRF"', {"MRCONSO.RRF": row})
+
+
+def test_a_term_may_lack_its_accents_unless_that_makes_another_word(build):
+    terms = "Gürtelrose\tshingles\nläng\tnonsense\n"
+    system = build(GENERAL + 'terminology.glossary = "terms.tsv"', {"terms.tsv": terms})
+    assert texts(system, "Guertelrose") == texts(system, "GURTELROSE") == ["shingles"]
+    assert texts(system, "lang")[0] == "long"
+
+
+def test_two_glossaries_may_overlap(build):
+    system = build(GENERAL + 'terminology.glossary = "t.tsv"', {"t.tsv": "Krebs Meer\tfirst\n"})
+    translator = translator_of(system).with_options(Glossary.of([("Meer Strand", "second")]))
+    assert translator.translate("Krebs Meer Strand").hypotheses[0].text in (
+        "first beach",
+        "crab second",
+    )

@@ -45,11 +45,12 @@ class Memory(Glossary):
     """An option provider. The system's lexicon aligns the words of a fuzzy match."""
 
     def __init__(self, arrays: Arrays, system: System | None) -> None:
-        super().__init__(arrays)
+        super().__init__(arrays, system.source if system else ())
         self._arrays, self._system = arrays, system
         self._words = Vocabulary(group("words", arrays))
 
     def __call__(self, tokens: Sequence[str]) -> Iterator[SpanOption]:
+        tokens = self.spelt(tokens)
         if exact := self.forced(tokens, 0, len(tokens)):
             yield from exact
         elif self._system and (match := self._best_match(tokens)):

@@ -89,7 +89,7 @@ def with_terminology(translator: PhraseTranslator, arrays: Arrays) -> PhraseTran
     """The translator with an option provider for each kind of terminology among the arrays."""
     system = translator.system
     if glossary := group(GLOSSARY, arrays):
-        translator = translator.with_options(Glossary(glossary), GLOSSARY)
+        translator = translator.with_options(Glossary(glossary, translator.model.source), GLOSSARY)
     if memory := group(MEMORY, arrays):
         translator = translator.with_options(Memory(memory, system), MEMORY)
     if synonyms := group(SYNONYMS, arrays):
