@@ -29,7 +29,10 @@ STEP = np.dtype(
         ("score", np.float64),
     ]
 )
-FULL = -1
+# Where paths tie, the one that is nearer completion goes first.
+TIE_BREAK = 1e-9
+# Only a thousand hypotheses of a very long, repetitive text need more; the list is then shorter.
+MOST_STEPS = 2**23 - 1
 
 
 class Agenda(NamedTuple):
@@ -44,20 +47,24 @@ def best_paths(lattice: Lattice, options: np.ndarray, n: int) -> tuple[np.ndarra
     firsts = np.empty(n, STEP)
     room = int(lattice.stacks[-1] - lattice.stacks[-2]) + 8 * n * len(lattice.stacks)
     while True:
+        room = min(room, MOST_STEPS)
         agenda = Agenda(
             np.empty(room, STEP),
             np.empty(room, HEAP),
             np.zeros(1 << room.bit_length(), np.int64),
             np.zeros(lattice.stacks[-1] * LAST, np.int16),
         )
-        found = _enumerate(lattice, options, agenda, firsts)
-        if found != FULL:
+        found, is_full = _enumerate(lattice, options, agenda, firsts)
+        if not is_full or room == MOST_STEPS:
             return agenda.steps, firsts[:found]
         room *= 4
 
 
 @uncounted_kernel
-def _enumerate(lattice: Lattice, options: np.ndarray, agenda: Agenda, firsts: np.ndarray) -> int:
+def _enumerate(
+    lattice: Lattice, options: np.ndarray, agenda: Agenda, firsts: np.ndarray
+) -> tuple[int, bool]:
+    """Fill `firsts`; return how many there are, and whether room for steps ran out."""
     steps, heap, seen, visits = agenda
     count = waiting = found = 0
     for node in range(lattice.stacks[-2], lattice.stacks[-1]):
@@ -66,7 +73,7 @@ def _enumerate(lattice: Lattice, options: np.ndarray, agenda: Agenda, firsts: np
         count += 1
     while waiting and found < len(firsts):
         if count + 2 > len(steps):
-            return FULL
+            return found, True
         number = heap[0].item
         waiting = drop_top(heap, waiting)
         step = steps[number]
@@ -88,7 +95,7 @@ def _enumerate(lattice: Lattice, options: np.ndarray, agenda: Agenda, firsts: np
             steps[count].head, steps[count].arc, steps[count].rest = arc.tail, NONE, number
             waiting = _offer_next_arc(lattice, options, agenda, waiting, count)
             count += 1
-    return found
+    return found, False
 
 
 @kernel
@@ -124,7 +131,7 @@ def _offer_next_arc(
         step.key += option.shift * rest.key
         step.score += rest.score
         arrival += rest.score
-    return push(agenda.heap, waiting, arrival, number)
+    return push(agenda.heap, waiting, arrival + TIE_BREAK * step.phrases, number)
 
 
 @kernel
