@@ -1,6 +1,7 @@
 """Paired comparison of two systems over the same topics."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from statistics import fmean
 from typing import NamedTuple
 
@@ -24,12 +25,18 @@ def differences(scores: TopicScores, baseline: TopicScores) -> list[float]:
 
 def compare(scores: TopicScores, baseline: TopicScores) -> Comparison:
     """Counts of topics, and the two-sided Wilcoxon signed-rank test over those that differ."""
-    from scipy.stats import wilcoxon
-
     changes = [change for change in differences(scores, baseline) if change]
     wins = sum(change > 0 for change in changes)
-    p = float(wilcoxon(changes).pvalue) if len(changes) > 1 else 1.0
+    p = _wilcoxon(tuple(sorted(changes))) if len(changes) > 1 else 1.0
     return Comparison(wins, len(baseline) - len(changes), len(changes) - wins, p)
+
+
+@lru_cache
+def _wilcoxon(changes: tuple[float, ...]) -> float:
+    """Remembered, because for few topics SciPy tries every assignment of signs."""
+    from scipy.stats import wilcoxon
+
+    return float(wilcoxon(changes).pvalue)
 
 
 def average_by_topic(variants: Sequence[TopicScores]) -> dict[str, float]:
