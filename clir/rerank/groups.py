@@ -8,6 +8,8 @@ from clir.translation import SourceWord
 
 LEAST_SHARE = 0.04
 LEAST_WEIGHT = 0.02
+# A word counts a little less when all its alternatives are guesses.
+TRUST_POWER = 0.3
 
 
 def group_alternatives(words: Sequence[SourceWord], retriever: Retriever) -> list[Group]:
@@ -33,9 +35,10 @@ def group_alternatives(words: Sequence[SourceWord], retriever: Retriever) -> lis
             slots += [{} for _ in found[len(slots) :]]
             for slot, term in zip(slots, found, strict=False):
                 slot[term] = slot.get(term, 0.0) + option.probability
+        trust = word.weight * sum(option.probability for option in word.alternatives) ** TRUST_POWER
         for slot in slots:
             mass = sum(slot.values())
-            if mass > 0 and (weight := word.weight * mass / total) >= LEAST_WEIGHT:
+            if mass > 0 and (weight := trust * mass / total) >= LEAST_WEIGHT:
                 shares = {term: p / mass for term, p in slot.items() if p >= LEAST_SHARE * mass}
                 if shares:
                     groups.append(Group(weight, shares))
