@@ -43,8 +43,9 @@ def ranked(scores: Scores) -> list[tuple[str, float]]:
 
 def merges_in_float32(scores: Scores) -> bool:
     """Whether trec_eval 9, which reads scores as float32, would see ties that are not there."""
-    distinct = set(scores.values())
-    return len(set(array("f", distinct))) < len(distinct)
+    values = list(scores.values())
+    rounded = len(set(array("f", values)))
+    return rounded < len(values) and rounded < len(set(values))
 
 
 def write_run(

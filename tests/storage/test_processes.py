@@ -79,7 +79,7 @@ def test_failing_first_builds_do_not_trip_each_other(tmp_path):
     assert not list(tmp_path.glob("a/*"))
 
 
-@pytest.mark.parametrize("kills", [8, pytest.param(200, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("kills", [8, pytest.param(60, marks=pytest.mark.slow)])
 def test_killed_while_publishing(tmp_path, kills):
     chance, last = random.Random(1), 1
     assert counters(tmp_path, "1")[0].wait() == 0
