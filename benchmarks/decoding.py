@@ -14,7 +14,10 @@ from clir.formats.parallel import read_references
 from clir.formats.topics import read_topics
 from clir.index.reader import Index
 from clir.text.tokenizer import tokenize
-from clir.translate.open import SENTENCE, open_decoder
+from clir.translate.open import QUERY, SENTENCE, translator_of
+from clir.translate.recover.recovery import Recovery
+from clir.translate.recover.targets import Collection
+from clir.translate.system import System
 from clir.translate.train import train_translator
 from clir.translate.translator import PhraseTranslator
 
@@ -39,12 +42,19 @@ def measure(bench: Bench) -> Iterator[Comparison]:
     yield _tuning(bench, untuned_system(bench), system)
     exported = bench.work / "decoding" / "moses"
     words = Index.open(collection.index(bench)).words
-    queries = open_decoder(system, collection=words)
+    queries = _forgetful(system, QUERY, words)
     peers = moses2.peers(queries, exported)
     yield _start(system, peers)
     yield _queries(bench, queries, peers)
-    sentences = open_decoder(system, weights=SENTENCE)
+    sentences = _forgetful(system, SENTENCE)
     yield _sentences(bench, sentences, moses2.peers(sentences, exported))
+
+
+def _forgetful(path: Path, weights: str, words: Collection | None = None) -> PhraseTranslator:
+    """A translator that remembers no word from one timed call to the next."""
+    system = System.open(path)
+    recovery = Recovery(system, words, remembered=0)
+    return replace(translator_of(system, weights=weights), recovery=recovery)
 
 
 def _tuning(bench: Bench, system: Path, out: Path) -> Comparison:

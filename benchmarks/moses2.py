@@ -5,7 +5,8 @@ import re
 import shutil
 import subprocess
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -78,19 +79,28 @@ def peers(translator: PhraseTranslator, folder: Path) -> list[Peer]:
 
 
 def _binarise(translator: PhraseTranslator, folder: Path, programs: Path) -> None:
-    """Moses2's fastest form: probing hash tables, with reordering scores inside the table.
-
-    A trained system has one table, whose lines match those of the reordering table one to one.
-    """
+    """Moses2's fastest form: probing hash tables, with reordering scores inside the table."""
     table, joined = folder / TABLE_FILE.format(0), folder / "joined"
     with table.open("rb") as rows, (folder / REORDERING_FILE).open("rb") as orientations:  # noqa: SIM117
         with joined.open("wb") as out:
-            for row, orientation in zip(rows, orientations, strict=True):
-                scores = orientation.rpartition(b"|||")[2].strip()
-                out.write(b"%s ||| 0-0 ||| 1 1 1 |||  ||| {{LexRO %s}}\n" % (row.rstrip(), scores))
+            out.writelines(_joined(rows, orientations))
     options = ["--num-scores", 4, "--num-lex-scores", 6, "--log-prob", "--input-pt", joined]
     run_process(programs / "CreateProbingPT", *options, "--output-dir", f"{table}.probing")
     joined.unlink()
     for number in range(len(translator.model.language_models)):
         model = folder / MODEL_FILE.format(number)
         run_process(programs / "build_binary", model, f"{model}.bin")
+
+
+def _joined(rows: Iterable[bytes], orientations: Iterable[bytes]) -> Iterator[bytes]:
+    """A trained system has one table, whose lines match the reordering table's one to one.
+
+    Moses2 preloads the source phrases with the highest counts. Tables keep no counts, so a
+    phrase's number of options stands in.
+    """
+    pairs = zip(rows, orientations, strict=True)
+    for _, group in groupby(pairs, lambda pair: pair[0].partition(b"|||")[0]):
+        options = list(group)
+        for row, orientation in options:
+            fields = row.rstrip(), len(options), orientation.rpartition(b"|||")[2].strip()
+            yield b"%s ||| 0-0 ||| 1 %d 1 |||  ||| {{LexRO %s}}\n" % fields

@@ -36,7 +36,7 @@ Distinct = Literal["terms", "surface"]
 class WordKnowledge(Protocol):
     """What the translator asks about single words, beyond the phrase tables."""
 
-    def respell(self, tokens: Sequence[str]) -> list[str]: ...
+    def respell(self, tokens: Sequence[str], text: str = "") -> list[str]: ...
 
     def options(self, tokens: Sequence[str]) -> Sequence[SpanOption]: ...
 
@@ -103,12 +103,13 @@ class PhraseTranslator:
         """Operators stay in place, and the text between them is translated on its own."""
         check_query(text)
         parts = split_operators(text)
-        return self._translate([self.tokenize(part) for part in parts[::2]], parts[1::2], n)
+        stretches = [self._respelled(self.tokenize(part), part) for part in parts[::2]]
+        return self._translate(stretches, parts[1::2], n)
 
-    def translate_tokens(self, tokens: Sequence[str], n: int = 1) -> Translation:
-        """For text that is already tokenised and has no operators."""
+    def translate_tokens(self, tokens: Sequence[str], n: int = 1, text: str = "") -> Translation:
+        """For tokens that hold no operators. Their `text` may show which are abbreviations."""
         check_query("".join(tokens))
-        return self._translate([list(tokens)], [], n)
+        return self._translate([self._respelled(tokens, text)], [], n)
 
     def alternatives(self, source: Sequence[str]) -> list[SourceWord]:
         return self.recovery.alternatives(source) if self.recovery else []
@@ -118,13 +119,15 @@ class PhraseTranslator:
         recovery = ((RECOVERY, self.recovery.options),) if self.recovery else ()
         return recovery + self.providers
 
+    def _respelled(self, tokens: Sequence[str], text: str) -> list[str]:
+        return self.recovery.respell(tokens, text) if self.recovery and tokens else list(tokens)
+
     def _translate(self, stretches: list[list[str]], operators: list[str], n: int) -> Translation:
         check_nbest(n)
         tokens: list[str] = []
         extras: list[Extra] = []
         for stretch, operator in zip(stretches, [*operators, None], strict=True):
             if stretch:
-                stretch = self.recovery.respell(stretch) if self.recovery else stretch
                 extras += self._provided(stretch, len(tokens))
                 tokens += stretch
             if operator:
