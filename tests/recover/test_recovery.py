@@ -16,7 +16,8 @@ from clir.translate.train import train_translator
 ROOT = Path(__file__).parents[2]
 EXTRA_PAIRS = [
     *[("größer als das Herz", "bigger than the heart"), ("als Kind", "as a child")] * 6,
-    *[("als", "as"), ("als", "than"), ("Bürger", "citizen"), ("Übelkeit", "nausea")] * 3,
+    *[("als", "as"), ("als", "than"), ("Übelkeit", "nausea")] * 3,
+    *[("Säge", "saw"), ("Sage", "legend")] * 3,
     ("Uebelkeit", "Uebelkeit"),
     ("Zöliakie", "Zöliakie"),
     ("Zöliakie", "sprue"),
@@ -26,7 +27,7 @@ EXTRA_PAIRS = [
     ("Linse", "lens"),
     ("Linse", "lentil"),
 ]
-COLLECTION = """als burger breast cancer chamomile flaxseed headache ibuprofen kidney lentils
+COLLECTION = """als breast cancer chamomile flaxseed headache ibuprofen kidney lentils
     migraine nausea osteoporosis pain sprue stone stones treatment"""
 
 
@@ -94,9 +95,14 @@ def test_czech_without_accents(tmp_path):
     assert first(czech, "bolest zaludku") == first(czech, "bolest žaludku")
 
 
-def test_a_word_that_the_collection_uses_keeps_its_spelling(german):
-    assert Recovery(german, collection_of("burger")).respell(["burger"]) == ["burger"]
-    assert Recovery(german, collection_of("citizen")).respell(["burger"]) == ["bürger"]
+def test_the_collection_decides_between_two_real_spellings(german):
+    assert Recovery(german, collection_of("saw")).respell(["sage"]) == ["säge"]
+    assert Recovery(german, collection_of("legend")).respell(["sage"]) == ["sage"]
+
+
+def test_a_real_word_stays_if_the_writer_types_accents(german):
+    tokens = ["sage", "für", "kinder"]
+    assert Recovery(german, collection_of("saw")).respell(tokens) == tokens
 
 
 @pytest.mark.parametrize(

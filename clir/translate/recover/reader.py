@@ -9,7 +9,7 @@ from clir.translate.recover.compounds import SHORTEST_COMPOUND, Part, Split, Spl
 from clir.translate.recover.evidence import LOST, Evidence
 from clir.translate.recover.pool import total_weight
 from clir.translate.recover.respell import Respeller
-from clir.translate.recover.targets import Targets
+from clir.translate.recover.targets import SystemTargets, Targets
 from clir.translate.recover.trie import is_plain_word
 from clir.translate.recover.weights import Weights
 from clir.translate.system import System
@@ -42,7 +42,7 @@ class Reader:
         without: frozenset[str],
     ) -> None:
         self.evidence = Evidence(system, arrays, targets, weights, without)
-        self.respeller = Respeller(self.evidence, arrays)
+        self.respeller = Respeller(self.evidence, arrays, SystemTargets(system.target, arrays))
         self._splitter = None if "compound" in without else Splitter(self.evidence, arrays)
 
     def readings(self, word: str) -> list[Reading]:

@@ -1,5 +1,6 @@
 """Before phrase lookup: put back missing accents, and tell abbreviations from words."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 
@@ -10,22 +11,31 @@ from clir.text.operators import OPERATORS
 from clir.text.tokenizer import tokenize_cased
 from clir.translate.recover.evidence import LONGEST_ABBREVIATION, Evidence
 from clir.translate.recover.rules import open_rules
+from clir.translate.recover.targets import Targets
 from clir.translate.recover.trie import is_plain_word
 
 _BUDGET = 0.5
-_COMMON = 200
-# A spelling seen this seldom is noise if another is this many times as common.
+_COMMON = 5000
+# A spelling seen this seldom may be a slip in the parallel text.
 _NOISE_COUNT = 2
-_NOISE_RATIO = 3
-_SURE_RATIO = 25
-_LOAN_USE = -2.5
+# Odds for a word as typed: that the writer can type accents, and once one has been typed
+_ACCENT_KEYBOARD_ODDS = 15.0
+_ACCENTS_TYPED = 25.0
+# A word that is its own translation is often foreign text on the wrong side.
+_UNTRANSLATED_ODDS = 0.2
+_TOPIC_POWER = 0.7
+_LEAST_LIFT = -3.0
 _CAPITALS = re.compile(rf"\b[A-Z]{{2,{LONGEST_ABBREVIATION}}}\b")
 _LEADING = 3
 _FUNCTION_WORD_SHARE = 1e-3
 
 
 class Respeller:
-    def __init__(self, evidence: Evidence, arrays: Mapping[str, np.ndarray]) -> None:
+    def __init__(
+        self, evidence: Evidence, arrays: Mapping[str, np.ndarray], general: Targets
+    ) -> None:
+        self._general = general
+        self._plain_share = float(arrays["plain_share"][0])
         self._evidence = evidence
         self._trie = arrays["source_trie"]
         self._rules = open_rules(arrays, "accents")
@@ -34,9 +44,11 @@ class Respeller:
     def respell(self, tokens: Sequence[str], text: str) -> list[str]:
         words = list(tokens)
         if "accents" not in self._evidence.without:
-            # Someone who types one accent can type them all, so their known words are as meant.
-            bare = all(map(str.isascii, tokens))
-            words = [self._respell(token, bare) for token in tokens]
+            # The more words lack accents, the less likely it is that none should have had any.
+            odds = 1 + _ACCENT_KEYBOARD_ODDS * self._plain_share ** (len(tokens) - 1)
+            if not all(token.isascii() for token in tokens if token.isalpha()):
+                odds = _ACCENTS_TYPED
+            words = [self._respell(token, odds) for token in tokens]
         for place in self._abbreviations(tokens, text):
             words[place] = tokens[place].upper()
         return words
@@ -65,24 +77,36 @@ class Respeller:
     def _meanings(self, word: str) -> list[str]:
         return [text for text, _ in self._evidence.senses[self._evidence.vocabulary.id(word)]]
 
-    def _respell(self, word: str, bare: bool) -> str:
+    def _respell(self, word: str, odds: float) -> str:
+        """The likeliest spelling, with `odds` for the one that was typed."""
         evidence = self._evidence
-        number = evidence.vocabulary.id(word)
-        count = evidence.counts[number] if number else 0
-        if count >= _COMMON or not is_plain_word(word):
+        own = evidence.vocabulary.id(word)
+        count = evidence.counts[own] if own else 0
+        if count > (_NOISE_COUNT if odds == _ACCENTS_TYPED else _COMMON) or not is_plain_word(word):
             return word
-        matches = self._rules.rewrite(word, self._trie, _BUDGET)
-        best_count, best = max(((evidence.counts[m[3]], m[3]) for m in matches), default=(0, 0))
-        if best == number or best_count <= count:
+        if len(word) == 1:  # vitamin C
             return word
-        meanings = dict(evidence.senses[best])
-        use = evidence.targets.use(word) if evidence.targets.has(word) else None
-        if use is not None and use > _LOAN_USE and word not in meanings:
-            return word  # `Burger` is not `Bürger`
-        if count:
-            same = set(self._meanings(word)[:1]) <= {word, *meanings}
-            seldom = count <= _NOISE_COUNT
-            outnumbered = best_count >= count * (_NOISE_RATIO if seldom else _SURE_RATIO)
-            if not ((same and (bare or seldom)) or (bare and outnumbered)):
-                return word
-        return evidence.vocabulary.word(best)
+        others = [m[3] for m in self._rules.rewrite(word, self._trie, _BUDGET) if m[3] != own]
+        if not others:
+            return word
+        weight, best = max((self._weigh(number), number) for number in others)
+        if self._meanings(word)[:1] in ([], [word]):
+            odds *= _UNTRANSLATED_ODDS
+        if count <= _NOISE_COUNT and not set(self._meanings(word)).isdisjoint(
+            dict(evidence.senses[best])
+        ):
+            odds = 1.0
+        return (
+            word if count and odds * self._weigh(own) >= weight else evidence.vocabulary.word(best)
+        )
+
+    def _weigh(self, number: int) -> float:
+        """A word's count, as it would be if the parallel text were about what the collection is."""
+        evidence = self._evidence
+        meaning = next(iter(dict(evidence.senses[number])), "")
+        general = self._general.use(meaning) if meaning else None
+        if general is None or meaning in STOP_WORDS:
+            return evidence.counts[number]
+        here = evidence.targets.use(meaning)
+        lift = _LEAST_LIFT if here is None else max(here - general, _LEAST_LIFT)
+        return evidence.counts[number] * math.exp(_TOPIC_POWER * lift)

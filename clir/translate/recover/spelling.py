@@ -1,11 +1,14 @@
 """Rules for the ways in which people mistype a word or leave out its accents."""
 
+import math
 import unicodedata
 
 from clir.text.normalize import fold
 from clir.translate.recover.rules import Costs, unchanged
 
 ACCENT_COST = 0.01
+# Where other rules apply too, an accent that was not typed counts against a match.
+BARE_COST = 0.35
 TYPO_COST = 1.0
 _DIAERESIS = "\u0308"
 
@@ -22,6 +25,16 @@ def accent_rules(alphabet: str, cost: float = ACCENT_COST) -> Costs:
     """Put accents on any letters."""
     added = {(bare, letter): cost for letter in alphabet for bare in bare_spellings(letter)}
     return unchanged(alphabet) | added
+
+
+def also_bare(costs: Costs) -> Costs:
+    """The same rules, which now also apply to letters that were typed without accents."""
+    extended = dict(costs)
+    for (piece, output), cost in costs.items():
+        rule = fold(piece), output
+        if rule[0] and cost + BARE_COST < extended.get(rule, math.inf):
+            extended[rule] = cost + BARE_COST
+    return extended
 
 
 def typo_rules(alphabet: str) -> Costs:

@@ -14,7 +14,7 @@ from clir.translate.recover.lists import list_arrays
 from clir.translate.recover.recovery import PREFIX
 from clir.translate.recover.rules import Costs, compile_rules
 from clir.translate.recover.senses import Senses, collect_senses
-from clir.translate.recover.spelling import accent_rules, typo_rules
+from clir.translate.recover.spelling import BARE_COST, accent_rules, also_bare, typo_rules
 from clir.translate.recover.synonyms import Synonyms, collect_synonyms
 from clir.translate.recover.trie import build_trie, is_plain_word
 from clir.translate.recover.weights import WEIGHTS
@@ -23,8 +23,6 @@ from clir.translate.vocabulary import UNKNOWN
 
 _MOST_LETTERS = 64
 _LEAST_LETTER_SHARE = 2e-5
-# An inflected form that was typed without its accents
-_FORM_ACCENT_COST = 0.7
 _SCRAP_COUNT = 2
 _LONGEST_SCRAP = 5
 _LAST_PART_COST = 1.5
@@ -42,6 +40,10 @@ def train_recovery(system: System, target_counts: np.ndarray) -> dict[str, np.nd
     known = _known_words(senses, source_words, system.lexicon.source_counts)
     words = [source_words[number] for number in known]
     arrays["source_trie"] = build_trie(words, np.array(known))
+    counts = system.lexicon.source_counts[known]
+    arrays["plain_share"] = np.array(
+        [counts @ list(map(str.isascii, words)) / max(counts.sum(), 1)]
+    )
     plain = [n for n in np.flatnonzero(target_counts).tolist() if is_plain_word(target_words[n])]
     arrays["target_trie"] = build_trie([target_words[n] for n in plain], np.array(plain))
     arrays["target_shares"] = np.zeros(len(target_words), np.float32)
@@ -105,14 +107,14 @@ def _learn_rules(
     stems = {word: stem(word) for word in {word for ws in translations.values() for word in ws}}
     meanings = {word: tuple(map(stems.__getitem__, ws)) for word, ws in translations.items()}
     pairs = ((word, ws[0]) for word, ws in translations.items() if len(ws) == 1)
-    forms = {**accent_rules(alphabet, _FORM_ACCENT_COST), **learn_ending_rules(meanings)}
+    forms = {**accent_rules(alphabet, BARE_COST), **also_bare(learn_ending_rules(meanings))}
     close = {rule: cost for rule, cost in forms.items() if cost <= _LAST_PART_COST}
     return {
         "accents": accent_rules(alphabet),
         "typos": typo_rules(alphabet),
         "forms": forms,
         "parts": {**close, **learn_link_rules(meanings, alphabet)},
-        "cognates": learn_cognate_rules(pairs, alphabet),
+        "cognates": also_bare(learn_cognate_rules(pairs, alphabet)),
     }
 
 
