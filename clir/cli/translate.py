@@ -69,7 +69,7 @@ def translate(
     from clir.files import write_whole
     from clir.formats.lines import read_lines
     from clir.translate.adapt.terminology import terminology_arrays, with_terminology
-    from clir.translate.open import QUERY, SENTENCE, open_translator
+    from clir.translate.open import QUERY, SENTENCE, is_nbest_file, open_translator
     from clir.translate.stream import translate_lines
     from clir.translate.translator import PhraseTranslator
 
@@ -78,8 +78,12 @@ def translate(
     elif alignment:
         raise InputError("--alignment is a field of n-best lines; add --nbest 1")
     weights = weights or (SENTENCE if sentences else QUERY)
+    lines, sources = read_lines(file, encoding), None
+    if is_nbest_file(path):
+        sources = [line for _, line in lines]
+        lines = enumerate(sources, 1)
     translator = open_translator(
-        path, weights=weights, collection=_collection(index), recovery=recovery
+        path, weights=weights, sources=sources, collection=_collection(index), recovery=recovery
     )
     if isinstance(translator, PhraseTranslator):
         terminology = terminology_arrays(
@@ -99,7 +103,7 @@ def translate(
         raise InputError("the decoder's options need a trained system or a moses.ini", path)
     answers = translate_lines(
         translator,
-        read_lines(file, encoding),
+        lines,
         "<stdin>" if file == "-" else file,
         nbest=nbest,
         alignment=alignment,

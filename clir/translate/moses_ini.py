@@ -1,5 +1,7 @@
 """A Moses phrase-based system, with text tables and ARPA models, as a translator."""
 
+from pathlib import Path
+
 from clir.errors import InputError
 from clir.files import StrPath
 from clir.formats.moses import unescape
@@ -20,6 +22,7 @@ from clir.translate.vocabulary import WordIds
 
 REORDERING = "LexicalReordering"
 _MODEL_KINDS = {MODEL, "SRILM", "IRSTLM", "LanguageModel"}
+_KENLM_MAGIC = b"mmap lm "
 _REORDERING_TYPE = {"msd", "bidirectional", "fe"}
 _REORDERING_DEFAULTS = {"wbe", "phrase", "allff"}
 # Sections that would change the translations if they were switched on.
@@ -112,6 +115,8 @@ def _check_feature(ini: MosesIni, line: FeatureLine) -> None:
         problem = f"{line.kind} is not supported; use text tables ({TABLE}) and ARPA models"
     elif any(value != "0" for key, value in settings.items() if key.endswith("factor")):
         problem = "factored models are not supported"
+    elif line.kind in _MODEL_KINDS and _is_binary(ini.file_of(line)):
+        problem = "the language model is in KenLM's binary format; name its ARPA file"
     elif line.kind in BUILT_IN and line != next(f for f in ini.features if f.kind == line.kind):
         problem = f"only one {line.kind} feature is supported"
     elif line.kind == REORDERING and (
@@ -120,6 +125,11 @@ def _check_feature(ini: MosesIni, line: FeatureLine) -> None:
         problem = "the only reordering type that is supported is msd-bidirectional-fe"
     if problem:
         raise InputError(problem, ini.path, line.line)
+
+
+def _is_binary(model: Path) -> bool:
+    with model.open("rb") as file:
+        return file.read(len(_KENLM_MAGIC)) == _KENLM_MAGIC
 
 
 def _table_limit(ini: MosesIni, line: FeatureLine) -> int:

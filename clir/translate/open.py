@@ -37,7 +37,7 @@ def open_translator(
         from clir.translate.mtmonkey import MTMonkeyTranslator
 
         return MTMonkeyTranslator.open(path)
-    if Path(path).is_file() and not is_moses_ini(path):
+    if is_nbest_file(path):
         return NbestFile(path, sources)
     return open_decoder(path, weights=weights, collection=collection, recovery=recovery)
 
@@ -56,6 +56,10 @@ def open_decoder(
     if weights not in (names := sorted({*WEIGHT_SETS, *system.weights})):
         raise InputError(f"has no weights named {weights!r}; it has {', '.join(names)}", path)
     return translator_of(system, weights=weights, collection=collection, recovery=recovery)
+
+
+def is_nbest_file(path: StrPath) -> bool:
+    return Path(path).is_file() and not is_moses_ini(path)
 
 
 def moses_ini_at(path: StrPath) -> Path | None:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, Protocol
+from typing import Literal, Protocol, get_args
 
 import numpy as np
 
@@ -55,6 +55,10 @@ class PhraseTranslator:
     recovery: WordKnowledge | None = None
     providers: tuple[tuple[str, OptionProvider], ...] = ()
     system: System | None = None  # None for a moses.ini
+
+    def __post_init__(self) -> None:
+        if self.beam < 1 or self.distinct not in get_args(Distinct):
+            raise InputError("the beam must be positive, and distinct 'terms' or 'surface'")
 
     @property
     def source_language(self) -> str:

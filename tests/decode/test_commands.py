@@ -40,6 +40,11 @@ def test_nbest_lines_are_moses_own(clir, german_ini):
     assert rows[1][4] == "1=0 0=1"
 
 
+def test_an_nbest_file_translates_its_input(clir, tmp_path):
+    (tmp_path / "list").write_text("0 ||| a ||| LM0= -1 ||| -1\n1 ||| b ||| LM0= -2 ||| -2\n")
+    assert clir("translate", "--translator", tmp_path / "list", stdin="x\ny\n").stdout == "a\nb\n"
+
+
 def test_each_answer_comes_before_the_next_line_is_written(german_ini):
     command = [sys.executable, "-m", "clir", "-q", "translate", "--translator", german_ini]
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)

@@ -112,6 +112,13 @@ def test_a_bad_ini_is_refused_with_its_line(edited, old, new, message):
         open_translator(edited(old, new))
 
 
+def test_a_binary_language_model_is_named_as_such(edited):
+    ini = edited("=lm0", "=binary")
+    ini.with_name("binary").write_bytes(b"mmap lm http://kheafield.com/code format version 5\n\xff")
+    with pytest.raises(InputError, match="binary format; name its ARPA file"):
+        open_translator(ini)
+
+
 def test_an_ini_as_people_save_it(edited):
     ini = edited("\n", "  # note\r\n\r\n")
     ini.write_bytes(b"\xef\xbb\xbf" + ini.read_bytes().replace(b"=lm0", b"=/old/place/lm0"))
