@@ -19,12 +19,13 @@ from clir.translate.symmetrize import Alignment, symmetrize
 from clir.translate.vocabulary import WordIds
 
 FLAT_JUMPS = Jumps(*[1.0] * 7)  # which makes the HMM into IBM Model 1
+# Mild, because terms are often reordered (`calculs rénaux`) and their words too rare to resist.
 JUMPS = Jumps(
-    back_decay=0.8, back=0.025, back_one=0.05, stay=0.15, next=0.5, ahead=0.06, ahead_decay=0.7
+    back_decay=0.8, back=0.06, back_one=0.15, stay=0.15, next=0.35, ahead=0.12, ahead_decay=0.7
 )
-SCHEDULE = (FLAT_JUMPS, JUMPS, JUMPS)
-NULL_ODDS = 0.1
-RESERVE = 1.0
+SCHEDULE = (FLAT_JUMPS, FLAT_JUMPS, JUMPS, JUMPS)
+NULL_ODDS = 0.1  # that a word has no counterpart
+RESERVE = 1.0  # the count that every word keeps for translations not seen
 PREFIX_LETTERS = 5
 
 BATCH_CELLS = 200_000

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clir.jit import kernel
+from clir.jit import kernel, uncounted_kernel
 from clir.translate.corpus import LONGEST_SENTENCE, Corpus
 
 # A direction is named after the side whose words it explains.
@@ -154,7 +154,7 @@ def agree(
         out.unaligned[side, token + word], out.best[side, token + word] = scale * null, best
 
 
-@kernel
+@uncounted_kernel
 def expect(
     corpus: Corpus, cells: np.ndarray, model: Model, lattice: Lattice, out: Expectations
 ) -> None:

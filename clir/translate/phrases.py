@@ -164,9 +164,11 @@ def _reordering(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The row of each kept pair, and the distinct rows of ln p(orientation | pair)."""
     width = 2 * ORIENTATIONS
-    slots = [numbers * width + found["previous"], numbers * width + ORIENTATIONS + found["next"]]
-    size = width * (numbers.max(initial=-1) + 1)
-    counts = np.bincount(np.concatenate(slots), minlength=size).reshape(-1, width)[kept]
+    places = np.full(len(found), len(kept))  # one spare row takes the pairs that are not kept
+    places[kept] = np.arange(len(kept))
+    slots = places[numbers] * width
+    slots = np.concatenate([slots + found["previous"], slots + ORIENTATIONS + found["next"]])
+    counts = np.bincount(slots, minlength=width * (len(kept) + 1)).reshape(-1, width)[:-1]
     rows, examples = _distinct(counts.view(np.uint64) @ np.cumprod(np.full(width, MULTIPLIER)))
     smoothed = counts[examples].reshape(-1, 2, ORIENTATIONS) + REORDERING_SMOOTHING
     logs = np.log(smoothed / smoothed.sum(axis=2, keepdims=True))

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clir.jit import kernel
+from clir.jit import kernel, uncounted_kernel
 from clir.translate.arrays import offsets_of
 from clir.translate.corpus import Corpus, Text
 from clir.translate.lexicon import NULL, count_links
@@ -105,7 +105,7 @@ def _orientation(text: AlignedText, target: int, in_order: int, swapped: int) ->
     return DISCONTINUOUS if monotone == swap else MONOTONE if monotone else SWAP
 
 
-@kernel
+@uncounted_kernel
 def _extract(text: AlignedText, starts: np.ndarray, longest: int, out: np.ndarray) -> int:
     """Write what fits, and return the full count. The ends of spans are inclusive."""
     source, target = text.source, text.target

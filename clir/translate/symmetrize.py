@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clir.jit import kernel
+from clir.jit import kernel, uncounted_kernel
 from clir.translate.align_hmm import SOURCE, TARGET, UNALIGNED
 from clir.translate.arrays import offsets_of, ranges
 from clir.translate.corpus import LONGEST_SENTENCE, Corpus
@@ -43,7 +43,7 @@ def symmetrize(corpus: Corpus, best: np.ndarray) -> Alignment:
     return out._replace(links=out.links[: out.offsets[-1]].copy())
 
 
-@kernel
+@uncounted_kernel
 def _symmetrize(
     source_offsets: np.ndarray,
     target_offsets: np.ndarray,

@@ -9,6 +9,7 @@ import numpy as np
 from clir.artefact import build_artefact
 from clir.errors import InputError
 from clir.files import StrPath
+from clir.formats.languages import language_code
 from clir.formats.monolingual import read_text
 from clir.formats.parallel import read_parallel, read_references
 from clir.progress import log, stage, track
@@ -69,6 +70,7 @@ def train_translator(
     """
     if not 1 <= order <= HIGHEST_ORDER:
         raise InputError(f"the order must be from 1 to {HIGHEST_ORDER}, not {order}")
+    source, target = language_code(source), language_code(target)
     stemmer(target)  # refuse an unknown language now, not after the long stages
     phrases = phrases or PhraseSettings()
     settings: dict[str, Any] = {"source": source, "target": target, "order": order}

@@ -133,6 +133,12 @@ def test_the_option_limit_keeps_the_frequent_translations():
     assert {e for _, e in rows_of(table)} == {(2,), (3,)}
 
 
+def test_no_pairs_or_no_links_give_an_empty_table():
+    corpus, alignment = arrays_of([([1], [1], [])])
+    for rows in np.array([True]), np.array([False]):
+        assert not rows_of(extract_table(corpus.take(rows), alignment.take(rows)))
+
+
 def test_good_turing_discounts_only_small_counts():
     counts_of_counts = np.array([0, 999, 99, 49, *[0] * 8])
     smoothed = good_turing(np.array([1, 2, 3, 10, 500]), counts_of_counts)
