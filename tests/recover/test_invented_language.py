@@ -6,7 +6,10 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 
+from clir.translate.recover.cognates import learn_cognate_rules
 from clir.translate.recover.recovery import METHODS, Recovery
+from clir.translate.recover.rules import compile_rules
+from clir.translate.recover.trie import build_trie
 from clir.translate.train import train_translator
 
 ENDINGS = ["a", "umi", "ovek"]
@@ -102,3 +105,19 @@ def test_cognates_come_from_the_collection(language):
     word = borrowed(language.loans[-1])
     assert best(Recovery(language.system), word) != language.loans[-1]
     assert best(recovery_of(language), word) == language.loans[-1]
+
+
+def test_cognates_are_learned_across_scripts():
+    chance = random.Random(1)
+    cyrillic = str.maketrans("aeioclnrtms", "аеиоклнртмс")
+    loans = invent(chance, "clnrtm", 3, 620)
+    loans = [word[chance.randrange(2) :] for word in loans]  # vowels start words too
+    native = zip(invent(chance, "clnrtm", 2, 600), invent(chance, "clnrtm", 3, 600), strict=True)
+    pairs = [
+        (a.translate(cyrillic), b) for a, b in [*zip(loans, loans[:600], strict=False), *native]
+    ]
+    rules = compile_rules(learn_cognate_rules(pairs, "аеиоклнртм"))
+    trie = build_trie(loans[600:])
+    for number, loan in enumerate(loans[600:]):
+        matches = rules.rewrite(loan.translate(cyrillic), trie, 8.0)
+        assert min(matches, key=lambda match: match[4])[3] == number

@@ -4,6 +4,7 @@ import math
 import string
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import product
 
 from rapidfuzz.distance import Levenshtein
@@ -12,6 +13,7 @@ from clir.text.normalize import fold
 from clir.translate.recover.rules import END, START, Costs
 
 _SHORTEST = 5
+_USUAL_INITIAL = 0.002
 _LEAST_SIMILARITY = 0.6
 _MOST_PAIRS = 24_000
 _LONGEST_GAP = 2
@@ -35,16 +37,17 @@ def learn_cognate_rules(pairs: Iterable[tuple[str, str]], alphabet: str) -> Cost
     As in phrase-based translation, with letters for words: align the letters, then count every
     pair of pieces that agrees with the alignment.
     """
+    # Identical pairs are mostly foreign words that a dictionary left as they were.
+    pairs = [(a, b) for a, b in pairs if len(a) >= _SHORTEST and a != b]
+    sounds = _sounds(pairs, alphabet)
     alike = [
         (source, target)
         for source, target in pairs
-        if len(source) >= _SHORTEST
-        and source != target  # mostly foreign words that a dictionary left as they were
-        and Levenshtein.normalized_similarity(fold(source), target) >= _LEAST_SIMILARITY
+        if Levenshtein.normalized_similarity(source.translate(sounds), target) >= _LEAST_SIMILARITY
     ]
     rules: Counter[tuple[str, str]] = Counter()
     for source, target in alike[:: 1 + len(alike) // _MOST_PAIRS]:
-        units = _align(source, target)
+        units = _align(source, source.translate(sounds), target)
         # A long gap means a compound or a chance likeness, and not a respelling.
         if all(abs(len(a) - len(b)) <= _LONGEST_GAP for a, b in units[:-1]):
             rules.update(_pieces(units))
@@ -58,6 +61,28 @@ def learn_cognate_rules(pairs: Iterable[tuple[str, str]], alphabet: str) -> Cost
         if count > 1 and probability >= _LEAST_PROBABILITY:
             costs[rule] = min(-math.log(probability), costs.get(rule, math.inf))
     return costs
+
+
+def _sounds(pairs: Sequence[tuple[str, str]], alphabet: str) -> dict[int, str]:
+    """A first guess at one target letter for each source letter, to tell which words look alike.
+
+    A letter of another script gets the initial that its words' translations favour most.
+    """
+    initials = Counter((source[0], target[0]) for source, target in pairs)
+    sources, targets = (Counter(pair[side][0] for pair in pairs) for side in (0, 1))
+    usual = {letter for letter, count in targets.items() if count >= _USUAL_INITIAL * len(pairs)}
+
+    def excess(source: str, target: str) -> float:
+        expected = sources[source] * targets[target] / len(pairs)
+        return (initials[source, target] - expected) / math.sqrt(expected + 1)
+
+    sounds = {}
+    for letter in alphabet:
+        sound = fold(letter)[:1] or letter
+        if sources[letter] and usual and not (sound.isascii() or sound in usual):
+            sound = max(sorted(usual), key=partial(excess, letter))
+        sounds[ord(letter)] = sound
+    return sounds
 
 
 def _unseen_rules(alphabet: str, scarce: bool) -> dict[tuple[str, str], float]:
@@ -87,9 +112,8 @@ def _any_ending(rules: Counter[tuple[str, str]]) -> dict[tuple[str, str], float]
     return {rule: cost for rule, cost in costs.items() if rule != (END, END)}
 
 
-def _align(source: str, target: str) -> list[tuple[str, str]]:
+def _align(source: str, bare: str, target: str) -> list[tuple[str, str]]:
     """Cut both words into the smallest pieces that correspond. No source piece is empty."""
-    bare = "".join(fold(letter)[:1] or letter for letter in source)
     units = [(START, "")]
     i = j = 0
     for block in Levenshtein.opcodes(bare + END, target + END).as_matching_blocks():

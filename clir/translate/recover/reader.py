@@ -14,8 +14,8 @@ from clir.translate.recover.trie import is_plain_word
 from clir.translate.recover.weights import Weights
 from clir.translate.system import System
 
-# The phrase table's own options are enough for a word that the parallel text holds this often.
-RARE = 4
+# A compound that the parallel text holds this often has its own translations.
+_RARE = 4
 # No split could compete with a whole word that weighs this much.
 _SETTLED = 15.0
 _LEAST_BELIEF = 0.05
@@ -64,7 +64,7 @@ class Reader:
     def _split(self, word: str) -> Split | None:
         if self._splitter and len(word) >= SHORTEST_COMPOUND and is_plain_word(word):
             count = self.evidence.count(word)
-            return self._splitter.split(word, count) if count < RARE else None
+            return self._splitter.split(word, count) if count < _RARE else None
         return None
 
     def _abbreviation(self, word: str) -> Part:

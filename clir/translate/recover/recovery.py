@@ -8,8 +8,9 @@ from clir.errors import InputError
 from clir.text.operators import OPERATORS
 from clir.translate.decode.span_option import SpanOption
 from clir.translate.recover.compounds import Part
+from clir.translate.recover.evidence import COMMON
 from clir.translate.recover.pool import total_weight
-from clir.translate.recover.reader import RARE, Reader, Reading
+from clir.translate.recover.reader import Reader, Reading
 from clir.translate.recover.targets import Collection, CollectionTargets, SystemTargets, Targets
 from clir.translate.recover.weights import WEIGHTS
 from clir.translate.system import System
@@ -20,7 +21,7 @@ PREFIX = "recover_"
 _MOST_ALTERNATIVES = 6
 _LEAST_ALTERNATIVE = 0.005
 _MOST_OPTIONS = 4
-_LEAST_OPTION = 0.03
+_LEAST_OPTION = 0.01
 # The language model prefers short and common words, so it gets no say on far weaker options.
 _OPTION_RATIO = 0.3
 _PART_COPY = 0.1
@@ -84,7 +85,7 @@ class Recovery:
         return [
             SpanOption(position, position + 1, tuple(text.split()), math.log(probability))
             for position, token in enumerate(tokens)
-            if count(token) < RARE
+            if count(token) < COMMON
             for probability, text in _options(self.readings(token))
         ]
 
