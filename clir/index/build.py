@@ -12,7 +12,7 @@ from clir.formats.sources import listed
 from clir.index.forward import encode
 from clir.index.layout import KIND
 from clir.index.segments import Batch
-from clir.index.store import Block, compress
+from clir.index.store import Block, compress, join_fields
 from clir.index.vocabulary import Chunked, Numbered, Vocabulary, cut_into_chunks
 from clir.index.write import write_documents, write_words
 from clir.progress import track
@@ -89,7 +89,8 @@ def _batches(records: Iterable[Record]) -> Iterator[tuple[list[str], list[str]]]
 
 def _prepare(batch: tuple[list[str], list[str]]) -> tuple[list[str], Chunked, list[Block]]:
     ids, fields = batch
-    return ids, cut_into_chunks(fields), compress(fields)
+    joined = join_fields(fields)
+    return ids, cut_into_chunks(joined), compress(joined)
 
 
 def _count(batch: tuple[list[str], Numbered, list[Block]]) -> Batch:

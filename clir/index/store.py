@@ -1,6 +1,6 @@
 """Titles and texts, in Zstandard blocks of whole documents."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -20,18 +20,26 @@ class Block(NamedTuple):
     compressed: bytes
 
 
-def join_fields(fields: Sequence[bytes]) -> bytes:
-    return _FIELD_END.join([*fields, b""])
+class Joined(NamedTuple):
+    """Titles and texts in turn, as UTF-8. Document d is `text[offsets[d]:offsets[d + 1]]`."""
+
+    text: bytes
+    offsets: np.ndarray
 
 
-def compress(fields: Sequence[str]) -> list[Block]:
-    """Blocks for titles and texts given in turn."""
-    if not fields:
+def join_fields(fields: Iterable[str]) -> Joined:
+    encoded = list(map(str.encode, fields))
+    sizes = np.fromiter(map(len, encoded), np.int64) + len(_FIELD_END)
+    return Joined(_FIELD_END.join([*encoded, b""]), offsets_of(sizes)[::2])
+
+
+def compress(joined: Joined) -> list[Block]:
+    text, offsets = joined
+    if not text:
         return []
-    encoded = [field.encode() for field in fields]
-    starts = offsets_of(list(map(len, encoded)))[:-1:2]
-    _, firsts, sizes = np.unique(starts // BLOCK_BYTES, return_index=True, return_counts=True)
-    texts = [join_fields(encoded[2 * d : 2 * (d + n)]) for d, n in zip(firsts, sizes, strict=True)]
+    _, firsts, sizes = np.unique(offsets[:-1] // BLOCK_BYTES, return_index=True, return_counts=True)
+    spans = zip(offsets[firsts], offsets[firsts + sizes], strict=True)
+    texts = [memoryview(text)[start:end] for start, end in spans]
     # One call for all, since each return to Python waits for the GIL.
     blocks = zstandard.ZstdCompressor(_LEVEL).multi_compress_to_buffer(texts)  # type: ignore[arg-type]
     return [Block(size, blocks[n].tobytes()) for n, size in enumerate(sizes.tolist())]

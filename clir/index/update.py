@@ -126,8 +126,8 @@ class _OldIndex:
         if stays.all():
             return [block]
         fields = store.decompress(block)
-        self._removed.number(cut_into_chunks(list(compress(fields, ~stays))))
-        return store.compress(list(compress(fields, stays)))
+        self._removed.number(cut_into_chunks(store.join_fields(compress(fields, ~stays))))
+        return store.compress(store.join_fields(compress(fields, stays)))
 
     def _row(self, name: str) -> int:
         return self._artefact["rows"][self._keys[name]]

@@ -1,26 +1,28 @@
 """The chunks, words and terms of a collection while it is being indexed."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import chain, count, islice
 from typing import NamedTuple
 
 import numpy as np
 
 from clir.index import chunks
-from clir.index.store import join_fields
+from clir.index.store import Joined, join_fields
 from clir.retrieval import TermVectors
 from clir.text.analyzer import LETTER, TEXT_END, Analyzer
 
 # A table that fills up is started afresh, which bounds its memory.
 TABLE_SLOTS = 2**22
 _FULL = 0.75
+_WIDE_SPACES = [chr(code).encode() for code in range(0x80, 0x3001) if chr(code).isspace()]
+_MAY_START_SPACE = np.isin(np.arange(256), [space[0] for space in _WIDE_SPACES])
 
 
 class Chunked(NamedTuple):
     """Titles and texts in turn, cut into chunks."""
 
-    text: bytes
+    text: bytearray
     hashes: np.ndarray
     ends: np.ndarray
 
@@ -42,9 +44,8 @@ class Numbered(NamedTuple):
         return TermVectors(offsets, terms[:size].astype(np.int32), counts[:size].astype(np.int32))
 
 
-def cut_into_chunks(fields: Sequence[str]) -> Chunked:
-    # The kernel knows only the white space of ASCII.
-    text = join_fields([(f if f.isascii() else " ".join(f.split())).encode() for f in fields])
+def cut_into_chunks(joined: Joined) -> Chunked:
+    text = _with_plain_spaces(joined.text)
     room = len(text) // 2 + 1
     hashes, ends = np.empty(room, np.uint64), np.empty(room, np.uint32)
     found = chunks.find_chunks(np.frombuffer(text, np.uint8), hashes, ends)
@@ -86,7 +87,7 @@ class Vocabulary:
         self._chunk_words = np.zeros(0, np.uint32)
         self._chunk_terms = np.zeros(0, np.uint32)
         self._known = 0
-        self._number(cut_into_chunks([""]).hashes)
+        self._number(cut_into_chunks(join_fields([""])).hashes)
         self._chunks["after"][chunks.FIELD_END] = TEXT_END
         self._known = 1
 
@@ -132,6 +133,19 @@ class Vocabulary:
         totals = np.bincount(self._chunk_words[: len(weights)], weights, len(self._words))
         totals[: len(self._word_counts)] += self._word_counts
         self._word_counts = totals.astype(np.int64)
+
+
+def _with_plain_spaces(text: bytes) -> bytearray:
+    """Blank out the white space beyond ASCII, which the kernel does not know."""
+    copy = bytearray(text)
+    codes = np.frombuffer(copy, np.uint8)
+    starts = np.flatnonzero(codes >= 0x80)
+    starts = starts[_MAY_START_SPACE[codes[starts]]]
+    windows = codes[starts[:, None] + np.arange(3)].view("S3").ravel()
+    for space in _WIDE_SPACES:
+        found = starts[np.strings.startswith(windows, space)]
+        codes[found[:, None] + np.arange(len(space))] = ord(" ")
+    return copy
 
 
 def _numbering(first: list[str]) -> dict[str, int]:

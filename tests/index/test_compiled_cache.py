@@ -7,8 +7,8 @@ from pathlib import Path
 import clir
 
 RUN_A_KERNEL = """
-from clir.index import chunks, vocabulary
-vocabulary.cut_into_chunks(["two words"])
+from clir.index import chunks, store, vocabulary
+vocabulary.cut_into_chunks(store.join_fields(["two words"]))
 print(chunks.__file__, sum(chunks.find_chunks.stats.cache_hits.values()))
 """
 
