@@ -1,15 +1,20 @@
-"""How often the service detects the language of NFCorpus topics: python -m benchmarks.detection."""
+"""How well the service detects the language of NFCorpus topics: python -m benchmarks.detection."""
 
 from pathlib import Path
+from statistics import mean
 from typing import Annotated
 
 import typer
 
+from clir.evaluate.measures import evaluate
+from clir.formats.qrels import read_qrels
 from clir.formats.tables import to_markdown
 from clir.formats.topics import read_topics
 from clir.server.service import Service
 from clir.server.settings import Settings
 from clir.text.tokenizer import tokenize
+
+_HEADER = ("Language", "Detected, %", "Or same text, %", "P@10, lang given", "P@10, detected")
 
 
 def main(
@@ -18,16 +23,25 @@ def main(
     translators: list[str],
     split: str = "dev",
 ) -> None:
-    service = Service(Settings(index, tuple(translators)))
-    folder = data / "nfcorpus" / "topics"
-    topics = {code: read_topics(folder / f"{split}.{code}.tsv") for code in service.searchers}
-    right, fitting = ["detected, %"], ["or a language with the same text, %"]
+    service = Service(Settings(index, tuple(translators), strategy="default"))
+    folder = data / "nfcorpus"
+    qrels = read_qrels(folder / "qrels" / f"{split}.txt")
+    topics = {c: read_topics(folder / "topics" / f"{split}.{c}.tsv") for c in service.searchers}
+    rows = []
     for language, texts in topics.items():
         guesses = {topic: service.language_of(text, "") for topic, text in texts.items()}
-        same = [tokenize(topics[guess][t]) == tokenize(texts[t]) for t, guess in guesses.items()]
-        right.append(f"{100 * list(guesses.values()).count(language) / len(texts):.1f}")
-        fitting.append(f"{100 * sum(same) / len(texts):.1f}")
-    print(to_markdown(["", *topics], [right, fitting]), end="")
+        right = mean(guess == language for guess in guesses.values())
+        same = mean(tokenize(topics[g][t]) == tokenize(texts[t]) for t, g in guesses.items())
+        given = service.searchers[language].run(texts, 10)
+        detected = given | {
+            topic: dict(service.searchers[guess].search(texts[topic]).hits)
+            for topic, guess in guesses.items()
+            if guess != language
+        }
+        scores = [mean(evaluate(qrels, r, ["P@10"])["P@10"].values()) for r in (given, detected)]
+        rows.append([language, f"{100 * right:.1f}", f"{100 * same:.1f}"])
+        rows[-1] += [f"{score:.3f}" for score in scores]
+    print(to_markdown(_HEADER, rows), end="")
 
 
 if __name__ == "__main__":

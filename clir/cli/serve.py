@@ -7,10 +7,11 @@ import typer
 commands = typer.Typer()
 
 
-@commands.command()
+# The extra arguments are the translators after the first, as in `--translator translate/*-en`.
+@commands.command(context_settings={"allow_extra_args": True})
 def serve(
+    context: typer.Context,
     index: Annotated[str, typer.Option(metavar="DIR", help="The index to search.")],
-    more: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,
     translator: Annotated[
         list[str] | None,
         typer.Option(
@@ -42,7 +43,7 @@ def serve(
     ] = False,
 ) -> None:
     """Serve search, translation and a page over HTTP. Set CLIR_API_KEY to require a key."""
-    if more and not translator:
+    if (more := context.args) and not translator:
         raise typer.BadParameter(f"unexpected argument {more[0]!r}; is --translator missing?")
     from clir.server.run import serve
     from clir.server.settings import Settings
@@ -51,7 +52,7 @@ def serve(
     serve(
         Settings(
             index=index,
-            translators=(*(translator or ()), *(more or ())),
+            translators=(*(translator or ()), *more),
             reranker=reranker,
             strategy=strategy,
             feedback=feedback,

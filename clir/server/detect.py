@@ -19,6 +19,7 @@ from clir.translate.vocabulary import UNKNOWN, Vocabulary
 
 NOVEL = 0.1
 BORROWED = 0.02  # the share of a foreign query's words that are in the collection's language
+DISCOUNT = 0.9  # a word seen once in a small corpus may be a stray from another language
 SAMPLE = 50_000  # the commonest words train the spelling model
 WORDS_READ = 50
 STOP_WORD_FREQUENCY = 0.008  # an index does not count them
@@ -40,7 +41,8 @@ def vocabulary_usage(vocabulary: Vocabulary, counts: np.ndarray) -> Usage:
 
     def frequency(word: str) -> float:
         number = vocabulary.id(word)
-        return 0.0 if number == UNKNOWN or number >= len(counts) else int(counts[number]) / total
+        count = int(counts[number]) if UNKNOWN != number < len(counts) else 0
+        return max(0.0, count - DISCOUNT) / total
 
     return Usage(frequency, [vocabulary.word(number) for number in _commonest(counts)])
 

@@ -5,7 +5,7 @@ import gc
 import multiprocessing
 import signal
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 from clir.errors import ClirError
 from clir.progress import log
@@ -56,7 +56,8 @@ class Worker:
         await asyncio.sleep(0.05)  # lets the socket start listening first
         while not parent or parent.is_alive():
             index = self.service.index.artefact.manifest["checksum"]
-            self.roster.report(WorkerState(index, self._reload_failed))
+            with suppress(OSError):  # on a full disk, /health shows the silence
+                self.roster.report(WorkerState(index, self._reload_failed))
             await asyncio.sleep(POLL_SECONDS)
         signal.raise_signal(signal.SIGTERM)  # an orphan would hold the port for ever
 

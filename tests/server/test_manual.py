@@ -8,6 +8,7 @@ import sys
 
 import pytest
 
+from benchmarks.harness import ROOT
 from benchmarks.traffic import running_server
 
 
@@ -29,3 +30,20 @@ def test_the_commands_run(manual, demo, monkeypatch):
     assert json.loads(rewrite)["opensearch"]["query"]["bool"]["filter"]
     assert len(json.loads(translate)["translation"][0]["translated"]) == 2
     assert "doc37" in remote
+
+
+@pytest.mark.slow
+def test_the_measurements_run(data, demo):
+    def cells(module, *arguments):
+        command = [sys.executable, "-m", f"benchmarks.{module}", *map(str, arguments)]
+        output = subprocess.check_output(command, cwd=ROOT, encoding="utf-8")
+        return [cell.strip() for cell in output.splitlines()[-1].strip("|").split("|")]
+
+    models = ("--translator", demo.translator("de"), "--reranker", demo.reranker)
+    until, rate, _, _, errors, *_ = cells(
+        "load", "--index", demo.index, *models, "--rate", 20, "--seconds", 2
+    )
+    assert (until, rate, errors) == ("all", "20.0", "0")
+    language, detected, *_ = cells("detection", demo.index, demo.translator("de"))
+    assert language == "de"
+    assert float(detected) > 50

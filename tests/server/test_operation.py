@@ -7,13 +7,14 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from types import SimpleNamespace
 
 import httpx
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from benchmarks.traffic import running_server
+from benchmarks.traffic import generate_load, running_server
 from clir.index.build import build_index
 from clir.server import guard
 from clir.translate.export import export_moses
@@ -186,6 +187,36 @@ def test_health_and_metrics_cover_all_workers_and_outlive_one(server):
     assert get("/health").json()["status"] == "degraded"
     assert searches() == before + 2
     eventually(lambda: get("/health").json()["status"] == "ok")
+
+
+@pytest.mark.slow
+def test_workers_follow_rebuilds_survive_damage_and_end_with_their_parent(tmp_path):
+    def health():
+        return httpx.get(f"{server.url}/health").json()
+
+    def rebuild(second):
+        if second == 1:
+            index_one(tmp_path, "second")
+
+    index_one(tmp_path, "first")
+    options = ("--index", tmp_path / "index", "--workers", 2)
+    with running_server(*options, env={"TMPDIR": str(tmp_path)}) as server:
+        answers = generate_load(server.port, ["/search?q=fever"], 50, 4, rebuild)
+        assert {answer.status for answer in answers} == {200}
+        eventually(lambda: server.log.read_text().count("Reloaded") == 2)
+        for maps in (Path(f"/proc/{pid}/maps") for pid in server.workers()):
+            eventually(lambda maps=maps: "npy (deleted)" not in maps.read_text())
+
+        (tmp_path / "index" / "manifest.json").write_text("{")
+        os.kill(server.workers()[0], signal.SIGKILL)
+        eventually(lambda: "A worker cannot start yet" in server.log.read_text())
+        assert (health()["status"], health()["workers"]) == ("degraded", 1)
+        index_one(tmp_path, "third")
+        eventually(lambda: health()["status"] == "ok")
+
+        workers = [Path(f"/proc/{pid}/exe") for pid in server.workers()]
+        server.process.kill()
+        eventually(lambda: not any(worker.exists() for worker in workers))
 
 
 def test_no_kernel_is_loaded_after_the_warm_up(demo):
