@@ -46,6 +46,7 @@ def write_documents(writer: Writer, batches: Iterable[Batch], serials: Mapping[s
     writer.array("block_offsets", offsets_of(block_bytes))
     writer.facts |= {"documents": len(ids), "tokens": int(lengths.sum())}
     _write_ids(writer, ids)
+    del ids  # millions of strings, just before memory peaks
     _write_terms(writer, runs, list(serials))
 
 
@@ -62,25 +63,39 @@ def _write_ids(writer: Writer, ids: list[str]) -> None:
 
 
 def _write_terms(writer: Writer, segments: list[Runs], terms: list[str]) -> None:
-    runs = Runs(*map(np.concatenate, zip(*segments, strict=True)))
-    frequencies = np.bincount(runs.lists, runs.sizes, 2 * len(terms)).astype(np.int64)[::2]
-    sums = np.bincount(runs.lists, runs.sums, 2 * len(terms)).astype(np.int64)
-    occurrences = sums[::2] + FREQUENCY_BASE * sums[1::2]
+    sizes, sums = np.zeros((2, 2 * len(terms)), np.int64)  # of each list
+    for runs in segments:
+        sizes[runs.lists] += runs.sizes
+        sums[runs.lists] += runs.sums
+    frequencies, occurrences = sizes[::2], sums[::2] + FREQUENCY_BASE * sums[1::2]
     serials, numbers = _write_sorted(writer, "terms", terms, np.flatnonzero(frequencies).tolist())
     writer.array("numbers", numbers)
     # The closing 0 answers for the number -1.
     writer.array("document_frequencies", np.append(frequencies[serials], 0))
     writer.array("collection_frequencies", np.append(occurrences[serials], 0))
     writer.facts["terms"] = len(serials)
+    _write_runs(writer, segments, numbers, 2 * len(serials))
 
-    run_lists = 2 * numbers[runs.lists // 2] + runs.lists % 2
-    order = np.argsort(run_lists, kind="stable")
-    run_counts = [len(segment.lists) for segment in segments]
-    run_segments = np.repeat(np.arange(len(segments), dtype=np.int32), run_counts)
-    writer.array("list_runs", offsets_of(np.bincount(run_lists, minlength=2 * len(serials))))
-    writer.array("run_segments", run_segments[order])
-    writer.array("run_starts", offsets_of(runs.sizes)[order])
-    writer.array("run_sizes", runs.sizes[order])
+
+def _write_runs(writer: Writer, segments: list[Runs], numbers: np.ndarray, lists: int) -> None:
+    """A counting sort of the runs by list. A segment has at most one run of each."""
+    renumbered = [2 * numbers[runs.lists // 2] + (runs.lists % 2 == 1) for runs in segments]
+    counts = np.zeros(lists, np.int64)
+    for members in renumbered:
+        counts[members] += 1
+    next_places = offsets_of(counts)
+    writer.array("list_runs", next_places)
+    run_segments, run_sizes = np.empty((2, next_places[-1]), np.int32)
+    run_starts = np.empty(next_places[-1], np.int64)
+    start = 0
+    for segment, (members, runs) in enumerate(zip(renumbered, segments, strict=True)):
+        places, starts = next_places[members], start + offsets_of(runs.sizes)
+        run_segments[places], run_sizes[places] = segment, runs.sizes
+        run_starts[places], start = starts[:-1], starts[-1]
+        next_places[members] += 1
+    writer.array("run_segments", run_segments)
+    writer.array("run_starts", run_starts)
+    writer.array("run_sizes", run_sizes)
 
 
 def _write_sorted(
