@@ -59,7 +59,7 @@ class SentenceTranslator:
         if not isinstance(translator, PhraseTranslator):
             translation = translator.translate(text, n)
         elif tokenize:
-            translation = translator.translate_tokens(translator.tokenize(text), n)
+            translation = translator.translate_tokens(translator.tokenize(text), n, text=text)
         else:
             translation = translator.translate_tokens(text.lower().split(), n)
         source = translation.source
