@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from clir import limits
 from clir.errors import ArtefactError, InputError
 from clir.files import StrPath
-from clir.index.reader import Index
+from clir.index.open import open_retriever
 from clir.progress import track
 from clir.query import Query
 from clir.rerank.evidence import Evidence
@@ -81,9 +81,10 @@ class Searcher:
     ) -> "Searcher":
         """Open artefacts by path. An open index or reranker can be shared between searchers.
 
+        `index` may also be a Lucene index or an OpenSearch address.
         `sources` are the texts that an n-best file translates, in its order.
         """
-        retriever = Index.open(index) if isinstance(index, str | PathLike) else index
+        retriever = open_retriever(index) if isinstance(index, str | PathLike) else index
         if isinstance(reranker, str | PathLike):
             reranker = Reranker.open(reranker)
         opened = None

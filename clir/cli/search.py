@@ -11,7 +11,9 @@ from clir.strategies import STRATEGIES
 
 commands = typer.Typer()
 
-IndexOption = Annotated[str, typer.Option("--index", metavar="DIR", help="The index to search.")]
+IndexOption = Annotated[
+    str, typer.Option("--index", metavar="DIR", help="An index, Lucene index or OpenSearch URL.")
+]
 TranslatorOption = Annotated[
     str | None,
     typer.Option(
@@ -63,7 +65,7 @@ def search(
     from clir.formats.runs import write_run
     from clir.formats.tables import one_line
     from clir.formats.topics import read_topics
-    from clir.index.reader import Index
+    from clir.index.open import engine_settings, index_files, open_retriever
     from clir.progress import log
     from clir.searcher import Searcher
 
@@ -73,7 +75,7 @@ def search(
             topics, fields, topic_language, encoding, rewrite_ids=rewrite_ids, split=split
         )
     searcher = Searcher.open(
-        Index.open(index, k1, b),
+        open_retriever(index, k1, b),
         translator,
         reranker,
         strategy,
@@ -91,13 +93,16 @@ def search(
             print(f"{rank}\t{hit.id}\t{hit.score:.4f}\t{title}")
         return
     inputs = [
-        path for path in (index, translator, reranker, topics) if path and Path(path).exists()
+        path
+        for path in (*index_files(index), translator, reranker, topics)
+        if path and Path(path).exists()
     ]
     if out.exists() and any(map(out.samefile, inputs)):
         raise InputError("is an input of this search; refusing to overwrite it", out)
     hits = 1000 if hits is None else hits
     settings = searcher.settings | {"hits": hits, "k1": k1, "b": b, "translator": translator}
     settings |= {"fields": fields, "topic_language": topic_language, "rewrite_ids": rewrite_ids}
+    settings |= engine_settings(searcher.retriever)
     write_run(out, searcher.run(texts, hits), tag, settings=settings, inputs=inputs)
 
 

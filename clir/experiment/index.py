@@ -3,9 +3,20 @@
 from pathlib import Path
 from typing import Literal
 
-from clir.experiment.recipe import Section, SomePaths, is_recipe, load_recipe, output_folder
+from clir.experiment.recipe import (
+    Section,
+    SomePaths,
+    TranslatorPath,
+    is_recipe,
+    is_url,
+    load_recipe,
+    output_folder,
+)
 from clir.files import StrPath
 from clir.progress import log, stage
+
+# Like a translator, an index that is only searched may be at an address.
+IndexPath = TranslatorPath
 
 
 class IndexRecipe(Section):
@@ -13,6 +24,11 @@ class IndexRecipe(Section):
     documents: SomePaths
     language: str = "en"
     encoding: str = "utf-8"
+
+
+def ensure_engine(path: StrPath) -> StrPath:
+    """As `ensure_index`, but an address stays as it is."""
+    return path if is_url(path) else ensure_index(path)
 
 
 def ensure_index(path: StrPath) -> Path:

@@ -13,7 +13,7 @@ from clir.experiment.reranker import RerankerRecipe, ensure_reranker
 from clir.experiment.translator import ensure_translator
 from clir.experiment.translator_recipe import TranslatorRecipe
 from clir.files import StrPath
-from clir.index.reader import Index
+from clir.index.open import Engine
 from clir.rerank.reranker import KIND, Reranker
 from clir.translate.open import open_translator
 from clir.translate.recover.recovery import METHODS, Recovery
@@ -32,7 +32,7 @@ def check_model_recipes(recipe: ExperimentRecipe) -> None:
 
 
 class Models:
-    def __init__(self, index: Index) -> None:
+    def __init__(self, index: Engine) -> None:
         self.index = index
         self.build_translator = cache(ensure_translator)
         self.build_reranker = cache(ensure_reranker)

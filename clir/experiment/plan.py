@@ -15,6 +15,7 @@ from pydantic import (
 from clir.errors import InputError
 from clir.evaluate.measure_names import parse_measures
 from clir.evaluate.measures import is_count
+from clir.experiment.index import IndexPath
 from clir.experiment.recipe import RecipePath, Section, TranslatorPath
 from clir.experiment.topics import TopicSet
 from clir.limits import NBEST
@@ -93,7 +94,7 @@ class System(Section):
 
 class ExperimentRecipe(Section):
     kind: Literal["experiment"]
-    index: RecipePath
+    index: IndexPath
     topics: TopicSet
     translators: dict[str, TranslatorPath] = Field(default_factory=dict)
     reranker: RecipePath | None = None

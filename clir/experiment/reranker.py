@@ -10,7 +10,7 @@ from pydantic import Field, field_validator
 
 from clir.artefact import build_artefact, is_current
 from clir.errors import InputError
-from clir.experiment.index import ensure_index
+from clir.experiment.index import IndexPath, ensure_engine, ensure_index
 from clir.experiment.inputs import translator_files
 from clir.experiment.recipe import (
     RecipePath,
@@ -26,6 +26,7 @@ from clir.experiment.topics import TopicSet
 from clir.files import StrPath
 from clir.formats.thesaurus import read_thesaurus
 from clir.formats.topic_ids import check_shared_topics
+from clir.index.open import engine_settings, index_files, open_retriever
 from clir.index.reader import Index
 from clir.limits import NBEST
 from clir.progress import log, stage, track
@@ -42,7 +43,7 @@ from clir.threads import thread_map
 
 class RerankerRecipe(Section):
     kind: Literal["reranker"]
-    index: RecipePath
+    index: IndexPath
     topics: list[TopicSet] = Field(min_length=1)
     translators: dict[str, TranslatorPath] = {}
     model: Literal["lightgbm", "linear"] = "lightgbm"
@@ -71,20 +72,21 @@ def ensure_reranker(path: StrPath) -> Path:
     if not is_recipe(path):
         return Path(path)
     recipe, out = load_recipe(path, RerankerRecipe), output_folder(path)
-    index = ensure_index(recipe.index)
+    index = ensure_engine(recipe.index)
+    retriever = open_retriever(index)
     translators = {code: ensure_translator(given) for code, given in recipe.translators.items()}
     encyclopedia = ensure_index(recipe.encyclopedia) if recipe.encyclopedia else None
     topic_files = [
         file for topics in recipe.topics for file in (topics.qrels, *topics.files.values())
     ]
     local = chain.from_iterable(map(translator_files, translators.values()))
-    inputs = [index, *local, *topic_files, *recipe.thesaurus, *filter(None, [encyclopedia])]
-    settings = _settings(recipe)
+    inputs = [*index_files(index), *local, *topic_files, *recipe.thesaurus]
+    inputs += filter(None, [encyclopedia])
+    settings = _settings(recipe) | engine_settings(retriever)
     if is_current(out, KIND, settings, inputs):
         log.debug("%s is up to date", out)
         return out
     with stage(f"Building {out}"), build_artefact(out, KIND, settings, inputs) as writer:
-        retriever = Index.open(index)
         resources = _resources(recipe, encyclopedia, retriever)
         absent = {name for name, resource in resources._asdict().items() if resource is None}
         topics = list(judged_topics(recipe, retriever, translators, path))
@@ -130,7 +132,7 @@ def judged_topics(
                 yield JudgedTopic(need[0] if need else id, language, evidence, qrels[id])
 
 
-def _resources(recipe: RerankerRecipe, encyclopedia: Path | None, index: Index) -> Resources:
+def _resources(recipe: RerankerRecipe, encyclopedia: Path | None, index: Retriever) -> Resources:
     articles = Index.open(encyclopedia) if encyclopedia else None
     if articles and articles.analyzer.language != index.analyzer.language:
         raise InputError("the encyclopedia is not in the collection's language", encyclopedia)

@@ -2,7 +2,7 @@
 
 from clir.errors import ClirError, InputError
 from clir.experiment import store
-from clir.experiment.index import ensure_index
+from clir.experiment.index import ensure_engine
 from clir.experiment.models import check_model_recipes
 from clir.experiment.plan import ExperimentRecipe
 from clir.experiment.recipe import load_recipe, output_folder
@@ -10,7 +10,7 @@ from clir.experiment.report import Report
 from clir.experiment.rows import plan_rows
 from clir.experiment.runner import Runner
 from clir.files import StrPath
-from clir.index.reader import Index
+from clir.index.open import index_files, open_retriever
 from clir.progress import log
 
 
@@ -24,10 +24,11 @@ def run_experiment(path: StrPath, *, check: bool = False) -> Report:
     check_model_recipes(recipe)
     qrels = recipe.topics.judgments()
     topics = {code: recipe.topics.texts_to_score(code, qrels) for code in recipe.topics.files}
-    index = Index.open(ensure_index(recipe.index), recipe.k1, recipe.b)
+    location = ensure_engine(recipe.index)
+    index = open_retriever(location, recipe.k1, recipe.b)
     rows = plan_rows(recipe, index.analyzer.language, path)
 
-    runner = Runner(recipe, index, topics, qrels, folder)
+    runner = Runner(recipe, index, index_files(location), topics, qrels, folder)
     runs = [(system, language) for system in rows.systems for language in rows.languages_of(system)]
     outcomes = {
         (system.name, language): runner.outcome(system, language) for system, language in runs

@@ -15,7 +15,7 @@ from clir.experiment.report import JUDGED, Outcome
 from clir.files import StrPath, fingerprint
 from clir.formats.qrels import Qrels
 from clir.formats.runs import write_run
-from clir.index.reader import Index
+from clir.index.open import Engine, engine_settings
 from clir.progress import stage
 from clir.searcher import Searcher
 
@@ -24,13 +24,14 @@ class Runner:
     def __init__(
         self,
         recipe: ExperimentRecipe,
-        index: Index,
+        index: Engine,
+        index_files: list[Path],
         topics: dict[str, dict[str, str]],
         qrels: Qrels,
         folder: Path,
     ) -> None:
         self.recipe, self.index, self.topics, self.qrels = recipe, index, topics, qrels
-        self.folder = folder
+        self.index_files, self.folder = index_files, folder
         self.models = Models(index)
         self._fingerprint = cache(fingerprint)
 
@@ -43,7 +44,7 @@ class Runner:
         path = self.folder / f"{system.slug}.{language}.run"
         settings = self._settings(system, language)
         inputs = [
-            self.index.artefact.path,
+            *self.index_files,
             *translator_files(translator),
             *filter(None, [reranker]),
         ]
@@ -71,6 +72,7 @@ class Runner:
         settings = system.model_dump(exclude={"reranker", "translators", "expect"})
         settings |= self.recipe.model_dump(include={"depth", "k1", "b"})
         settings |= self.recipe.topics.model_dump(exclude={"qrels", "files"})
+        settings |= engine_settings(self.index)
         return settings | {"language": language, "feedback": system.uses_feedback}
 
     def _searcher(
