@@ -1,4 +1,7 @@
-"""Searching on one thread, from queries in each engine's own form to its top k."""
+"""Searching on one thread, from queries in each engine's own form to its top k.
+
+Each engine analyses text in its own way, so their hits overlap without being equal.
+"""
 
 import json
 from collections import defaultdict
