@@ -57,7 +57,9 @@ def measure(bench: Bench) -> Iterator[Comparison]:
     parallel = parallel_text(bench)
     pairs = sum(1 for _ in read_parallel([parallel], "de", "en"))
     ours = train(bench, parallel)
-    yield Comparison(f"train on {pairs:,} pairs", ours, [_moses(bench, parallel)], 5)
+    yield Comparison(
+        f"train on {pairs:,} pairs", ours, [_moses(bench, parallel)], None if bench.small else 5
+    )
 
 
 def _moses(bench: Bench, parallel: Path) -> Result:

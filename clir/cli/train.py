@@ -18,12 +18,14 @@ class SeveralPaths(TyperCommand):
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         spelt_out: list[str] = []
+        option, has_value = "", False
         for argument in args:
-            if not argument.startswith("--") and spelt_out[-2:-1] in (
-                ["--parallel"],
-                ["--monolingual"],
-            ):
-                spelt_out.append(spelt_out[-2])
+            if argument.startswith("--"):
+                option, has_value = argument.partition("=")[0], "=" in argument
+            elif has_value and option in ("--parallel", "--monolingual"):
+                spelt_out.append(option)
+            else:
+                has_value = True
             spelt_out.append(argument)
         return super().parse_args(ctx, spelt_out)
 
@@ -55,7 +57,7 @@ def train(
     phrase_length: Annotated[int, typer.Option(help="Most words in a phrase.")] = 7,
     singleton_length: Annotated[
         int, typer.Option(help="Most source words in a phrase pair that is seen only once.")
-    ] = 3,
+    ] = 2,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Train a phrase-based translator from parallel text."""

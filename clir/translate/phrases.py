@@ -47,7 +47,7 @@ REORDERING_SMOOTHING = 0.5
 class PhraseSettings:
     length: int = 7
     # A pair seen once is kept if its source is no longer than this, or is a whole sentence.
-    singleton_length: int = 3
+    singleton_length: int = 2
     options: int = 50  # kept for each source phrase
     smooth: bool = True  # discount small counts by Good-Turing
 

@@ -177,7 +177,7 @@ def test_bad_input_is_refused_and_nothing_is_written(tmp_path, files, options, m
 def test_the_command_takes_several_paths_and_an_encoding(clir, tmp_path):
     (tmp_path / "a.tsv").write_bytes("žaludek\tstomach\n".encode("cp1250"))
     (tmp_path / "b.tsv").write_bytes("játra\tliver\n".encode("cp1250"))
-    arguments = "--parallel a.tsv b.tsv --source cs --monolingual a.tsv b.tsv --target en --out s"
+    arguments = "--parallel a.tsv b.tsv --source cs --monolingual=a.tsv b.tsv --target en --out s"
     result = clir("train", *arguments.split(), "--encoding", "cp1250", cwd=tmp_path)
     assert result.stdout == ""
     assert best(tmp_path / "s", "žaludek játra") == "stomach liver"
