@@ -86,7 +86,7 @@ def train_translator(
         cased: list[str] = []
         with stage("Reading"):
             pairs = read_parallel(parallel, source, target, encoding, reverse=reverse)
-            pairs = _noting_targets(track(pairs, "Pairs read"), cased)
+            pairs = noting_targets(track(pairs, "Pairs read"), cased)
             corpus = encode_pairs(pairs, source_ids, target_ids)
             check_corpus(corpus)
             texts = [corpus.target]
@@ -161,7 +161,7 @@ def _read_monolingual(path: StrPath, ids: WordIds, encoding: str) -> Text:
     return text
 
 
-def _noting_targets(
+def noting_targets(
     pairs: Iterable[tuple[str, str]], lines: list[str]
 ) -> Iterator[tuple[str, str]]:
     """Pass the pairs through, and leave an even sample of their targets in `lines`."""
