@@ -30,6 +30,8 @@ def search(
     detected = time.perf_counter()
     result = service.searchers[language].search(text, offset + k + 1, forced.strip() or None)
     searched = time.perf_counter()
+    alternatives = _alternatives(result.rewrite, features)
+    predicted = time.perf_counter()
 
     weights = _highlighted_terms(service, result.rewrite)
     hits: list[schemas.Hit] = []
@@ -39,9 +41,9 @@ def search(
         title = make_title(service.matcher, document.title, weights)
         snippet = make_snippet(service.matcher, document.text, weights)
         hits.append({"id": id, "score": score, **_shown(title, snippet)})
-    alternatives = _alternatives(result.rewrite, features)
     end = time.perf_counter()
-    seconds = {"detect": detected - start, **result.timings, "snippets": end - searched}
+    seconds = {"detect": detected - start, **result.timings, "alternatives": predicted - searched}
+    seconds |= {"snippets": end - predicted, "total": end - start}
     return {
         **_reading(result.rewrite, language, lang),
         "alternatives": alternatives,
@@ -49,7 +51,7 @@ def search(
         "offset": offset,
         "more": len(result.hits) > offset + k and offset + k <= OFFSET,
         "results_language": service.language,
-        "timings": _milliseconds(seconds | {"total": end - start}),
+        "timings": _milliseconds(seconds),
     }
 
 
