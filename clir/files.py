@@ -13,6 +13,7 @@ from typing import IO, Any
 import xxhash
 
 from clir.errors import InputError
+from clir.names import is_name
 
 StrPath = str | os.PathLike[str]
 MANIFEST = "manifest.json"
@@ -129,6 +130,8 @@ def fingerprint(path: StrPath) -> str:
     if is_stream(path):  # it can be read only once, and that reading belongs to the job
         return ""
     path = Path(path)
+    if is_name(path):
+        return xxhash.xxh3_64_hexdigest(os.fsencode(path.as_posix()))
     if _is_artefact(path) and (path / MANIFEST).is_file():
         path = path / MANIFEST
     # Within a folder names matter too: they are the ids of pages and the languages of file pairs.

@@ -4,14 +4,13 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from clir import limits
 from clir.errors import ArtefactError, InputError
 from clir.files import StrPath
 from clir.index.open import open_retriever
 from clir.progress import track
-from clir.query import Query
 from clir.rerank.evidence import Evidence
 from clir.rerank.reranker import Reranker
 from clir.retrieval import Retriever
@@ -20,6 +19,9 @@ from clir.strategies.default import PARTS
 from clir.strategies.rewrite import Rewrite
 from clir.threads import thread_map
 from clir.translation import Translator
+
+if TYPE_CHECKING:
+    from clir.neural.ranker import NeuralRanker
 
 
 class Hit(NamedTuple):
@@ -39,6 +41,7 @@ class Searcher:
 
     With no `strategy`, it is `default` given a translator or a reranker, and else plain BM25.
     `without` names parts of the default strategy to leave out, for ablations.
+    `neural` ranks by dense retrieval or a cross-encoder too.
     """
 
     retriever: Retriever
@@ -48,6 +51,7 @@ class Searcher:
     feedback: bool = True
     nbest: int = 20
     without: frozenset[str] = frozenset()
+    neural: "NeuralRanker | None" = None
 
     def __post_init__(self) -> None:
         limits.check_nbest(self.nbest)
@@ -59,6 +63,8 @@ class Searcher:
             raise InputError(f"no part is called {min(unknown)!r}; choose from {choices}")
         if self.strategy == "rerank" and self.reranker is None:
             raise InputError("the strategy 'rerank' needs a reranker")
+        if self.neural:
+            self.neural.check(self.retriever)
         language = self.retriever.analyzer.language
         for part, wanted in (
             ("the translator translates into", self.translator and self.translator.target_language),
@@ -78,6 +84,7 @@ class Searcher:
         *,
         nbest: int = 20,
         sources: Sequence[str] | None = None,
+        neural: "NeuralRanker | None" = None,
     ) -> "Searcher":
         """Open artefacts by path. An open index or reranker can be shared between searchers.
 
@@ -95,14 +102,15 @@ class Searcher:
             opened = open_translator(
                 translator, weights=RETRIEVAL, sources=sources, collection=words
             )
-        return cls(retriever, opened, reranker, strategy, feedback, nbest)
+        return cls(retriever, opened, reranker, strategy, feedback, nbest, neural=neural)
 
     @property
     def settings(self) -> dict[str, Any]:
         """The choices that shape the results, defaults included."""
         strategy = self._strategy
         feedback = self.feedback and strategy == "default"
-        return {"strategy": strategy, "feedback": feedback, "nbest": self.nbest}
+        neural = self.neural.settings if self.neural else {}
+        return {"strategy": strategy, "feedback": feedback, "nbest": self.nbest} | neural
 
     @property
     def _strategy(self) -> str:
@@ -118,7 +126,7 @@ class Searcher:
         translated = time.perf_counter()
         rewrite = self._rewrite(evidence, translation)
         rewritten = time.perf_counter()
-        hits = list(map(Hit._make, self._retrieve(rewrite.query, k).items()))
+        hits = list(map(Hit._make, self._retrieve(rewrite, translation or text, k).items()))
         timings = {
             "translate": translated - start,
             "rewrite": rewritten - translated,
@@ -131,7 +139,7 @@ class Searcher:
 
         def search(topic: str) -> dict[str, float]:
             try:
-                return self._retrieve(self.rewrite(topics[topic]).query, k)
+                return self._retrieve(self.rewrite(topics[topic]), topics[topic], k)
             except ArtefactError:
                 raise
             except InputError as error:
@@ -150,8 +158,10 @@ class Searcher:
         without = self.without if self.feedback else self.without | {"feedback"}
         return Rewrite(evidence, self.reranker, self._strategy, without, translation)
 
-    def _retrieve(self, query: Query, k: int) -> dict[str, float]:
+    def _retrieve(self, rewrite: Rewrite, text: str, k: int) -> dict[str, float]:
         if k < 1:
             raise InputError(f"the number of hits must be at least 1, not {k}")
-        keys, scores = self.retriever.search([query], k)[0]
+        if self.neural:
+            return self.neural.rank(self.retriever, rewrite.query, text, rewrite.translation, k)
+        keys, scores = self.retriever.search([rewrite.query], k)[0]
         return dict(zip(self.retriever.document_ids(keys), scores.tolist(), strict=True))

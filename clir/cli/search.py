@@ -17,7 +17,7 @@ IndexOption = Annotated[
 TranslatorOption = Annotated[
     str | None,
     typer.Option(
-        "--translator", metavar="DIR", help="A trained system, moses.ini, n-best file or URL."
+        "--translator", metavar="DIR", help="A system, moses.ini, n-best file, URL or hf:MODEL."
     ),
 ]
 RerankerOption = Annotated[
@@ -52,6 +52,18 @@ def search(
     nbest: Nbest = 20,
     k1: Annotated[float, typer.Option("--k1", help="BM25's saturation of term frequency.")] = 0.9,
     b: Annotated[float, typer.Option("--b", help="BM25's length normalisation.")] = 0.4,
+    vectors: Annotated[
+        str | None, typer.Option(metavar="DIR", help="Add dense retrieval; see clir embed.")
+    ] = None,
+    cross_encoder: Annotated[
+        str | None, typer.Option(metavar="MODEL", help="Rerank the top documents with this model.")
+    ] = None,
+    cross_depth: Annotated[
+        int | None, typer.Option(help="Documents that the cross-encoder reads. Default: 20.")
+    ] = None,
+    cross_multilingual: Annotated[
+        bool, typer.Option("--cross-multilingual", help="Give it the query untranslated.")
+    ] = False,
     tag: Annotated[str, typer.Option(help="The run's name, in its last column.")] = "clir",
     fields: TopicFields = None,
     topic_language: TopicLanguage = None,
@@ -62,10 +74,13 @@ def search(
     """Search for one query (rank, id, score and title), or write a TREC run for topics."""
     if (query is None) == (topics is None) or (topics is None) != (out is None):
         raise InputError("give either a query, or --topics FILE and --out RUN")
+    if not cross_encoder and (cross_depth is not None or cross_multilingual):
+        raise InputError("--cross-depth and --cross-multilingual need --cross-encoder MODEL")
     from clir.formats.runs import write_run
     from clir.formats.tables import one_line
     from clir.formats.topics import read_topics
     from clir.index.open import engine_settings, index_files, open_retriever
+    from clir.names import is_name, pool_members
     from clir.progress import log
     from clir.searcher import Searcher
 
@@ -74,14 +89,21 @@ def search(
         texts = read_topics(
             topics, fields, topic_language, encoding, rewrite_ids=rewrite_ids, split=split
         )
+    retriever, neural = open_retriever(index, k1, b), None
+    if vectors or cross_encoder:
+        from clir.neural.ranker import DEPTH, NeuralRanker
+
+        depth = DEPTH if cross_depth is None else cross_depth
+        neural = NeuralRanker.open(vectors, cross_encoder, depth, cross_multilingual)
     searcher = Searcher.open(
-        open_retriever(index, k1, b),
+        retriever,
         translator,
         reranker,
         strategy,
         feedback,
         nbest=nbest,
         sources=None if topics is None else list(texts.values()),
+        neural=neural,
     )
     if out is None:
         result = searcher.search(texts["query"], 10 if hits is None else hits)
@@ -92,12 +114,11 @@ def search(
             title = one_line(document.title or document.text[:100]) if document else ""
             print(f"{rank}\t{hit.id}\t{hit.score:.4f}\t{title}")
         return
-    inputs = [
-        path
-        for path in (*index_files(index), translator, reranker, topics)
-        if path and Path(path).exists()
-    ]
-    if out.exists() and any(map(out.samefile, inputs)):
+    translators = pool_members(translator or "") or [translator or ""]
+    given = (*index_files(index), *translators, reranker, vectors, cross_encoder, topics)
+    files = [path for path in given if path and Path(path).exists()]
+    inputs = [path for path in given if path and (path in files or is_name(path))]
+    if out.exists() and any(map(out.samefile, files)):
         raise InputError("is an input of this search; refusing to overwrite it", out)
     hits = 1000 if hits is None else hits
     settings = searcher.settings | {"hits": hits, "k1": k1, "b": b, "translator": translator}

@@ -4,7 +4,7 @@ from clir.errors import InputError
 from clir.experiment.recipe import output_folder, read_toml
 from clir.files import StrPath
 
-KINDS = ("index", "translator", "reranker", "experiment", "adaptation")
+KINDS = ("index", "translator", "reranker", "vectors", "experiment", "adaptation")
 
 
 def build(path: StrPath, *, check: bool = False) -> str:
@@ -38,4 +38,8 @@ def build(path: StrPath, *, check: bool = False) -> str:
             from clir.experiment.reranker import ensure_reranker
 
             ensure_reranker(path)
+        case "vectors":
+            from clir.experiment.neural import ensure_vectors
+
+            ensure_vectors(path)
     return f"{output_folder(path)}\n"

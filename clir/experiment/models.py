@@ -7,6 +7,7 @@ from pathlib import Path
 
 from clir.artefact import read_manifest
 from clir.errors import InputError
+from clir.experiment.neural import VectorsRecipe
 from clir.experiment.plan import RECOVERY, ExperimentRecipe, System
 from clir.experiment.recipe import is_recipe, load_recipe
 from clir.experiment.reranker import RerankerRecipe, ensure_reranker
@@ -29,6 +30,9 @@ def check_model_recipes(recipe: ExperimentRecipe) -> None:
             load_recipe(translator, TranslatorRecipe)
         if owner.reranker and is_recipe(owner.reranker):
             load_recipe(owner.reranker, RerankerRecipe)
+    for system in recipe.systems:
+        if system.neural and system.neural.vectors and is_recipe(system.neural.vectors):
+            load_recipe(system.neural.vectors, VectorsRecipe)
 
 
 class Models:

@@ -16,6 +16,7 @@ from clir.errors import InputError
 from clir.evaluate.measure_names import parse_measures
 from clir.evaluate.measures import is_count
 from clir.experiment.index import IndexPath
+from clir.experiment.neural import Neural
 from clir.experiment.recipe import RecipePath, Section, TranslatorPath
 from clir.experiment.topics import TopicSet
 from clir.limits import NBEST
@@ -48,6 +49,7 @@ class System(Section):
     nbest: int = Field(default=20, ge=1, le=NBEST)
     weights: str = RETRIEVAL
     translators: dict[str, TranslatorPath] = Field(default_factory=dict)
+    neural: Neural | None = None
     expect: dict[str, float] = Field(default_factory=dict)
 
     @property
@@ -82,7 +84,7 @@ class System(Section):
     def _keys_take_effect(self) -> Self:
         idle = set() if self.translates else {"translators", "weights", "nbest"}
         if self.queries == "oracle":
-            idle = {"strategy", "reranker", "feedback"}
+            idle = {"strategy", "reranker", "feedback", "neural"}
         if given := sorted(idle & self.model_fields_set):
             raise ValueError(f"'{given[0]}' has no effect on {self.queries} queries")
         if self.queries == "translated" and "strategy" not in self.model_fields_set:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -18,6 +19,7 @@ from pydantic import (
 
 from clir.errors import InputError
 from clir.files import StrPath
+from clir.names import HUB, POOL, hub_model, is_name, pool_members
 
 SUFFIX = ".toml"
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
@@ -39,13 +41,19 @@ def _expand(variable: re.Match[str]) -> str:
     return str(Path(os.environ[name]).expanduser().absolute())
 
 
+def _beside(value: str | Path, info: ValidationInfo) -> Path:
+    folder = info.context["folder"] if info.context else Path()
+    return folder / Path(_VARIABLE.sub(_expand, str(value))).expanduser()
+
+
 def _locate(value: Any, info: ValidationInfo) -> Path:
     if not isinstance(value, str | Path):
         raise ValueError(f"expected a path in quotes, not {value!r}")
     if not value:
         raise ValueError("the path is empty")
-    folder = info.context["folder"] if info.context else Path()
-    path = folder / Path(_VARIABLE.sub(_expand, str(value))).expanduser()
+    if is_name(value):
+        return Path(value)
+    path = _beside(value, info)
     if not path.exists():
         raise ValueError(f"no such file or folder: {path}")
     # Short for messages, unless a link makes ".." lead elsewhere.
@@ -54,7 +62,16 @@ def _locate(value: Any, info: ValidationInfo) -> Path:
 
 
 def _locate_translator(value: Any, info: ValidationInfo) -> Path | str:
+    if isinstance(value, str) and (members := pool_members(value)):
+        return POOL.join(str(_locate_translator(member, info)) for member in members)
+    if str(value).startswith(HUB) and (named := hub_model(value)):
+        return str(named._replace(model=_locate_model(named.model, info)))
     return value if is_url(value) else _locate(value, info)
+
+
+def _locate_model(name: str, info: ValidationInfo) -> str:
+    is_folder = name.startswith((".", "/", "~", "$")) or _beside(name, info).is_dir()
+    return str(_locate(name, info)) if is_folder else name
 
 
 def is_url(path: StrPath) -> bool:
@@ -66,17 +83,19 @@ def as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
-# An existing file or folder, relative to the recipe, with ${VARIABLES} expanded.
+# An existing file or folder, relative to the recipe, with ${VARIABLES} expanded; or a name.
 RecipePath = Annotated[Path, BeforeValidator(_locate)]
 RecipePaths = Annotated[list[RecipePath], BeforeValidator(as_list)]
 SomePaths = Annotated[RecipePaths, Field(min_length=1)]
-# Such a path, or the address of a translation service.
+# Such a path, the address of a translation service, or a pool of these.
 TranslatorPath = Annotated[Path | str, PlainValidator(_locate_translator)]
+# A Hugging Face model's name, or its folder.
+ModelName = Annotated[str, Field(min_length=1), AfterValidator(_locate_model)]
 
 
 def is_recipe(path: StrPath) -> bool:
     """Whether the path names a recipe, and not a finished artefact."""
-    return Path(path).suffix == SUFFIX and not is_url(path)
+    return Path(path).suffix == SUFFIX and not is_url(path) and not pool_members(path)
 
 
 def output_folder(recipe: StrPath) -> Path:

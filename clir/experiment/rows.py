@@ -40,6 +40,8 @@ def plan_rows(recipe: ExperimentRecipe, language: str, path: StrPath) -> Rows:
         monolingual = _include(systems, System(name=name, queries="monolingual"))
         feedback = System(name=f"{name} with feedback", queries="monolingual", strategy=DEFAULT)
         _include(systems, _with_reranker(feedback, recipe), systems.index(monolingual) + 1)
+        for system in [s for s in systems if s.neural and s.translates and recipe.translators]:
+            _include(systems, _monolingual_twin(system, name), systems.index(system) + 1)
     _check_names(systems, path)
 
     baseline = _named(systems, recipe.baseline, "baseline", path) or baseline or monolingual
@@ -91,6 +93,16 @@ def _with_reranker(system: System, recipe: ExperimentRecipe) -> System:
     if system.strategy != FIRST_BEST and "reranker" not in system.model_fields_set:
         return system.model_copy(update={"reranker": recipe.reranker})
     return system
+
+
+def _monolingual_twin(system: System, language: str) -> System:
+    """Neural ranking helps any query, so its gain must not be credited to translation."""
+    twin = System(name="twin", queries="monolingual")
+    same: dict[str, object] = {"neural": system.neural, "name": f"{language}, {system.name}"}
+    if system.strategy == DEFAULT:
+        same |= {key: getattr(system, key) for key in ("strategy", "feedback", "reranker")}
+        same["without"] = [part for part in system.without if part not in TRANSLATOR_PARTS]
+    return twin.model_copy(update=same)
 
 
 def _include(systems: list[System], wanted: System, position: int = 0) -> System:

@@ -8,6 +8,7 @@ from clir.evaluate.measures import evaluate
 from clir.experiment import store
 from clir.experiment.inputs import translator_files
 from clir.experiment.models import Models
+from clir.experiment.neural import Rankers
 from clir.experiment.oracle import oracle_run
 from clir.experiment.plan import TRANSLATOR_PARTS, ExperimentRecipe, System
 from clir.experiment.recipe import is_url
@@ -32,7 +33,7 @@ class Runner:
     ) -> None:
         self.recipe, self.index, self.topics, self.qrels = recipe, index, topics, qrels
         self.index_files, self.folder = index_files, folder
-        self.models = Models(index)
+        self.models, self.rankers = Models(index), Rankers()
         self._fingerprint = cache(fingerprint)
 
     def outcome(self, system: System, language: str) -> Outcome:
@@ -47,6 +48,7 @@ class Runner:
             *self.index_files,
             *translator_files(translator),
             *filter(None, [reranker]),
+            *(self.rankers.files(system.neural) if system.neural else ()),
         ]
         inputs += [self.recipe.topics.files[language], self.recipe.topics.qrels]
         stamp = store.stamp([settings, self.recipe.measures, *map(self._fingerprint, inputs)])
@@ -69,7 +71,8 @@ class Runner:
 
     def _settings(self, system: System, language: str) -> dict[str, Any]:
         """Everything but paths: their content counts as input, wherever it lies."""
-        settings = system.model_dump(exclude={"reranker", "translators", "expect"})
+        settings = system.model_dump(exclude={"reranker", "translators", "neural", "expect"})
+        settings |= system.neural.settings if system.neural else {}
         settings |= self.recipe.model_dump(include={"depth", "k1", "b"})
         settings |= self.recipe.topics.model_dump(exclude={"qrels", "files"})
         settings |= engine_settings(self.index)
@@ -91,4 +94,5 @@ class Runner:
             system.feedback,
             system.nbest,
             without - TRANSLATOR_PARTS,
+            self.rankers.open(system.neural) if system.neural else None,
         )

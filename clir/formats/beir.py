@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from clir.errors import InputError
 from clir.files import StrPath
 from clir.formats.sources import Source, bundles
+from clir.names import is_name
 
 ALL = "all"
 QRELS_NAME = re.compile(r"(^|/)qrels?(\b|_)", re.IGNORECASE)
@@ -19,6 +20,8 @@ def topic_files(path: StrPath) -> Iterator[Source]:
 
 def qrels_files(path: StrPath, split: str | None) -> Iterator[Source]:
     """With several splits to choose from, `test` is the default."""
+    if split and is_name(path):
+        raise InputError("--split does not apply; the id names the split", path)
     for bundle in _bundles(path):
         files = [file for file in bundle if QRELS_NAME.search(file.inner)] or bundle
         if split != ALL and (split or len(files) > 1):

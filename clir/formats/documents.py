@@ -23,6 +23,7 @@ from clir.formats.records import (
 from clir.formats.sheet import Sheet, field_key
 from clir.formats.sources import OFFICE_SUFFIXES, Source, archive_kind, bundles, listed
 from clir.formats.xml import first_tag
+from clir.names import is_name
 from clir.progress import log
 
 __all__ = ["Record", "collection_files", "read_documents", "structured_records"]
@@ -66,12 +67,10 @@ def collection_files(path: StrPath) -> Iterator[Source]:
         sources = [source for source in bundle if not source.is_notice]
         data = [source for source in sources if source.suffix not in _HTML_SUFFIXES]
         if any(QRELS_NAME.search(s.inner) or _CORPUS.match(s.plain_name.name) for s in data):
-            others = {
-                s.name for s in data if QRELS_NAME.search(s.inner) or TOPICS_NAME.search(s.inner)
-            }
-            if others:
+            others = {s for s in data if QRELS_NAME.search(s.inner) or TOPICS_NAME.search(s.inner)}
+            if others and not is_name(path):
                 log.info("%s: left out %d files of topics and judgments", path, len(others))
-            sources = [source for source in sources if source.name not in others]
+            sources = [source for source in sources if source not in others]
         yield from sources
 
 

@@ -16,6 +16,7 @@ from clir.formats.segments import tmx_rows
 from clir.formats.sheet import Sheet, find_column
 from clir.formats.sources import NOTICE, Source, bundles, file_source, listed
 from clir.formats.xml import first_tag
+from clir.names import OPUS
 from clir.progress import log
 
 # A corpus is its name and its rows: a source text, then one or more translations.
@@ -95,6 +96,10 @@ def _groups(paths: list[StrPath], source: str, target: str) -> Iterator[list[Sou
     """Files that hold both sides, alone; line-aligned files together, the source first."""
     named: list[Source] = []
     for path in paths:
+        if (name := Path(path).as_posix()).startswith(OPUS):
+            from clir.formats.opus import opus_corpus
+
+            path = opus_corpus(name, source, target)
         for bundle in bundles(path):
             data = [file for file in bundle if not _is_extra(file)]
             if not bundle or bundle[0].inner:

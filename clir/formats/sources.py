@@ -22,6 +22,7 @@ from typing import IO, Any
 from clir.errors import InputError
 from clir.files import StrPath, files_under
 from clir.formats.streams import CHUNK, Expansion, Metered, reporting_damage, unpacked
+from clir.names import DATASET, OPUS
 
 STDIN = "-"
 OFFICE_SUFFIXES = {".docx", ".epub", ".ods", ".odt", ".pptx", ".xlsx"}  # zips, but not archives
@@ -29,7 +30,7 @@ _COMPRESSION = re.compile(r"\.(gz|bz2|xz|zst)$", re.IGNORECASE)
 NOTICE = re.compile(r"(readme|licen[cs]e|copying)(\..*)?", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Source:
     """One file, wherever it lies."""
 
@@ -62,6 +63,8 @@ def file_source(path: StrPath, inner: str = "") -> Source:
     if os.fspath(path) == STDIN:
         opener = partial(open, sys.stdin.fileno(), "rb", CHUNK, closefd=False)
         return Source("standard input", opener)
+    if os.fspath(path).startswith(OPUS):
+        raise InputError("an OPUS corpus can be used only as parallel text", path)
     if not Path(path).exists():
         raise InputError("no such file or folder", path)
     if Path(path).is_dir():
@@ -74,6 +77,11 @@ def bundles(path: StrPath) -> Iterator[list[Source]]:
 
     A group can be opened only until the next one is asked for.
     """
+    if (name := Path(path).as_posix()).startswith(DATASET):
+        from clir.formats.datasets import dataset_files
+
+        yield [Source(name, opener, inner) for inner, opener in dataset_files(name).items()]
+        return
     if os.fspath(path) != STDIN and Path(path).is_dir():
         sources = [file_source(f, f.relative_to(path).as_posix()) for f in files_under(path)]
     else:

@@ -11,15 +11,13 @@ from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 
 from clir.errors import InputError, ServiceError
 from clir.formats.moses import unescape
-from clir.limits import check_nbest, check_query
-from clir.text.operators import split_operators
 from clir.text.tokenizer import tokenize
+from clir.translate.pieces import translate_in_pieces
 from clir.translation import Hypothesis, Translation
 
 MOST_VARIANTS = 10
 ALIGNMENT_KEYS = ("src-start", "src-end", "tgt-start", "tgt-end")
 REPLY_BYTES = 2**23
-OPERATORS = 50  # each costs a request
 FIRST_PAUSE_SECONDS = 0.2
 
 
@@ -102,20 +100,9 @@ class MTMonkeyTranslator:
 
     def translate(self, text: str, n: int = 1) -> Translation:
         """Operators are never sent: the text between them is translated on its own."""
-        check_query(text)
-        check_nbest(n)
-        parts = split_operators(text)
-        if len(parts) // 2 > OPERATORS:
-            raise InputError(f"a remote translator takes at most {OPERATORS} operators in a query")
-        whole = Translation((), (Hypothesis("", 0.0),))
-        for place, part in enumerate(parts):
-            if place % 2:
-                kept = Hypothesis(part, 0.0, alignment=np.zeros((1, 4), np.int32))
-                whole = _join(whole, Translation((part,), (kept,)), n)
-            elif tokenize(part):
-                for sentence in self._ask(part.strip(), n):
-                    whole = _join(whole, _translation_of(sentence, part), n)
-        return whole
+        return translate_in_pieces(
+            text, n, lambda part: [_translation_of(each, part) for each in self._ask(part, n)]
+        )
 
     def _ask(self, text: str, n: int) -> list[_Sentence]:
         task = self._task | {"action": "translate", "text": text}
@@ -178,16 +165,3 @@ def _translation_of(sentence: _Sentence, sent: str) -> Translation:
         alignment = np.array(rows if holds else [], np.int32).reshape(-1, 4)
         hypotheses.append(Hypothesis(" ".join(words), variant.score, alignment=alignment))
     return Translation(tuple(source), tuple(hypotheses))
-
-
-def _join(left: Translation, right: Translation, n: int) -> Translation:
-    """The n best distinct concatenations; scores add."""
-    pairs = [(a, b) for a in left.hypotheses for b in right.hypotheses]
-    best: dict[str, Hypothesis] = {}
-    for a, b in sorted(pairs, key=lambda pair: -pair[0].score - pair[1].score):
-        text = f"{a.text} {b.text}".strip()
-        if len(best) < n and text not in best:
-            shift = np.repeat([len(left.source), len(a.text.split())], 2).astype(np.int32)
-            alignment = np.vstack([a.alignment, b.alignment + shift])
-            best[text] = Hypothesis(text, a.score + b.score, alignment=alignment)
-    return Translation(left.source + right.source, tuple(best.values()))

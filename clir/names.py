@@ -1,0 +1,44 @@
+"""Names that stand where a path may: of data and models to download, and of pooled translators."""
+
+import os
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+DATASET, OPUS, HUB = "irds:", "opus:", "hf:"
+POOL = " + "
+_LANGUAGES = re.compile(r":([a-z]{2,3})-([a-z]{2,3})$")
+
+
+def is_name(path: str | os.PathLike[str]) -> bool:
+    """Whether this names something published, which is then known by its name alone."""
+    return os.fspath(path).startswith((DATASET, OPUS, HUB))
+
+
+def pool_members(translator: str | os.PathLike[str]) -> list[str]:
+    """The translators of `A + B`, or nothing if this is one translator."""
+    text = os.fspath(translator)
+    if POOL not in text or os.path.exists(text):  # noqa: PTH110 (Path fails on overlong names)
+        return []
+    return [member.strip() for member in text.split(POOL)]
+
+
+class HubModel(NamedTuple):
+    """`hf:MODEL`, or `hf:MODEL:de-en`. The model is a name on the hub or a folder."""
+
+    model: str
+    source: str = ""
+    target: str = ""
+
+    def __str__(self) -> str:
+        return HUB + self.model + (f":{self.source}-{self.target}" if self.source else "")
+
+
+def hub_model(translator: str | os.PathLike[str]) -> HubModel | None:
+    """The Hugging Face model that this names, if any. Its folder needs no `hf:`."""
+    text = os.fspath(translator)
+    if not text.startswith(HUB):
+        return HubModel(text) if Path(text, "config.json").is_file() else None
+    if languages := _LANGUAGES.search(text, len(HUB)):
+        return HubModel(text[len(HUB) : languages.start()], *languages.groups())
+    return HubModel(text.removeprefix(HUB))

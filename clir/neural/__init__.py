@@ -1,0 +1,1 @@
+"""Neural ranking: dense retrieval and a cross-encoder, on top of any strategy."""
