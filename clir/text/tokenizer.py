@@ -17,6 +17,7 @@ _SPELLINGS = {
     **dict.fromkeys("\u00ad\u200b\u200e\u200f\u2060\ufeff", ""),  # invisible
 }
 _VARIANT = re.compile(f"[{''.join(_SPELLINGS)}]")
+_HEAP_OF_MARKS = re.compile(r"[^\w\s]{64}")  # composing takes time in the square of such a run
 
 _ELIDED = r"(?i:[cdjlmnst]|(?:jus|lors|puis|quoi)?qu)"
 _VOWEL = r"(?i:[aeiouyhàâæéèêëîïôœùû])"
@@ -36,7 +37,9 @@ _SURFACE_TOKEN = re.compile(rf"(?:{_WORD})(?:(?!{_DASH})-(?=\w))?|{_MARK}")
 def normalize(text: str) -> str:
     """Composed accents, plain quotes and no invisible characters. Lines stay apart."""
     if not text.isascii():
-        text = unicodedata.normalize("NFC", _VARIANT.sub(lambda m: _SPELLINGS[m[0]], text))
+        text = _VARIANT.sub(lambda variant: _SPELLINGS[variant[0]], text)
+        if not unicodedata.is_normalized("NFC", text):
+            text = unicodedata.normalize("NFC", _HEAP_OF_MARKS.sub(r"\g<0> ", text))
     return _LOOSE_APOSTROPHE.sub("'", text) if " '" in text else text
 
 

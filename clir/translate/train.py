@@ -161,9 +161,7 @@ def _read_monolingual(path: StrPath, ids: WordIds, encoding: str) -> Text:
     return text
 
 
-def noting_targets(
-    pairs: Iterable[tuple[str, str]], lines: list[str]
-) -> Iterator[tuple[str, str]]:
+def noting_targets(pairs: Iterable[tuple[str, str]], lines: list[str]) -> Iterator[tuple[str, str]]:
     """Pass the pairs through, and leave an even sample of their targets in `lines`."""
     stride = 1
     for number, pair in enumerate(pairs):

@@ -56,3 +56,7 @@ def test_every_letter_and_digit_is_in_a_token_without_spaces(text):
     assert " ".join(tokens).split() == tokens
     kept = [c for c in unicodedata.normalize("NFC", text.replace("ʼ", "")) if c.isalnum()]
     assert [c for c in "".join(tokens) if c.isalnum()] == kept
+
+
+def test_a_heap_of_accents_is_cut_up_before_it_is_composed():
+    assert max(map(len, tokenize("a" + "\u0301\u0323" * 5000))) <= 65
