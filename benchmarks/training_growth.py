@@ -29,8 +29,9 @@ def measure(bench: Bench) -> Iterator[Comparison]:
     usual, large = train(bench, parallel_text(bench)), train(bench, path)
     assert usual.seconds and large.seconds
     ratio = (large.seconds / size) / (usual.seconds / corpus.size)
-    note = f"{large.note}; {ratio:.2f} times the time for a pair at {corpus.size:,} pairs"
-    yield Comparison(f"train on {size:,} synthetic pairs", large._replace(note=note))
+    note = f"{large.note}; {ratio:.2f} times as long for each pair"
+    usual = usual._replace(system=f"clir on the {corpus.size:,} real pairs")
+    yield Comparison(f"train on {size:,} synthetic pairs", large._replace(note=note), [usual])
 
 
 def _copies(corpus: Corpus, ids: tuple[WordIds, WordIds]) -> Iterator[str]:
