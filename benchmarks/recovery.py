@@ -49,6 +49,7 @@ def scores(searcher: Searcher, texts: Mapping[str, str]) -> np.ndarray:
 def quality(index: Index, systems: list[System], strategy: str) -> Iterable[list[str]]:
     """P@10 for each language, then the means of both measures, as percent of English."""
     english = scores(Searcher(index), topics("en"))
+    cases: list[tuple[str, frozenset[str], Callable[[str], str]]]
     cases = [(name, without, str) for name, without in ABLATIONS.items()]
     cases += [("typed without accents", frozenset(), fold)]
     cases += [("the same, without accents", frozenset({"accents"}), fold)]

@@ -46,7 +46,7 @@ class Language:
         if [len(part.source) for part in rows] != [len(system.extras[name]) for name in names]:
             sys.exit(f"{path} was trained with other coefficients; train it again")
         writable = {name: system.extras[name].copy() for name in names}
-        self.lists = list(zip(rows, writable.values(), strict=True))
+        self.lists = (rows[0], writable[names[0]]), (rows[1], writable[names[1]])
         self.listed: list[float] = []
         recovery = Recovery(replace(system, extras={**system.extras, **writable}), index.words)
         self.reader = recovery.reader

@@ -125,6 +125,16 @@ def test_a_known_word_may_still_be_copied(german):
         assert ("als" in found) == copied
 
 
+@pytest.mark.parametrize("name", ["Ozempic", "Schlafolix", "Hautovax", "BRCA2"])
+def test_a_name_is_not_replaced_by_a_weak_guess(german, name):
+    assert first(translator_of(german), name) == name.lower()
+
+
+def test_a_decimal_comma_becomes_the_collections_point(german):
+    assert first(translator_of(german, collection=collection_of("37.25")), "37,25") == "37.25"
+    assert first(translator_of(german, collection=collection_of("fever")), "37,25") == "37,25"
+
+
 def test_the_collection_decides_between_senses(german):
     for words, sense in ("lentils soup", "lentil"), ("lens eye", "lens"):
         [word] = Recovery(german, collection_of(words)).alternatives(["linse"])

@@ -81,9 +81,8 @@ class Evidence:
             if "typo" not in self.without and doubtful and len(word) > SHORTEST_STEM:
                 self._add_corrections(pool, word)
         self._add_synonyms(pool)
-        if (count < COMMON or len(word) <= LONGEST_ABBREVIATION) and self.targets.has(fold(word)):
-            score = w.copy + w.copy_length * log_length(len(word)) + w.copy_count * log(1 + count)
-            pool.add([(fold(word), 1.0)], max(exp(score), _LEAST_COPY * (pool.total + 1)), "copy")
+        if count < COMMON or len(word) <= LONGEST_ABBREVIATION:
+            self._add_copy(pool, word, count)
         return pool
 
     def add_kin(self, pool: Pool, word: str) -> None:
@@ -151,6 +150,15 @@ class Evidence:
             found.append((text, exp(slope * units + w.cognate_shorter * shorter)))
         found.sort(key=itemgetter(1), reverse=True)
         pool.add(found, exp(w.cognate + w.cognate_length * log_length(length)), "cognate")
+
+    def _add_copy(self, pool: Pool, word: str, count: int) -> None:
+        w, copy = self.weights, fold(word)
+        # Only a number holds a comma, and the target language may write a point for it.
+        if self.targets.has(copy) or (
+            "," in copy and self.targets.has(copy := copy.replace(",", "."))
+        ):
+            score = w.copy + w.copy_length * log_length(len(word)) + w.copy_count * log(1 + count)
+            pool.add([(copy, 1.0)], max(exp(score), _LEAST_COPY * (pool.total + 1)), "copy")
 
     def _add_synonyms(self, pool: Pool) -> None:
         """Other ways to say the leading candidates, such as `flaxseed` for `flax seed`."""

@@ -21,10 +21,12 @@ PREFIX = "recover_"
 _MOST_ALTERNATIVES = 6
 _LEAST_ALTERNATIVE = 0.005
 _MOST_OPTIONS = 4
-_LEAST_OPTION = 0.01
 # The language model prefers short and common words, so it gets no say on far weaker options.
 _OPTION_RATIO = 0.3
 _PART_COPY = 0.1
+# How often a word that no guess fits is a name. A name that the collection lacks finds nothing.
+_NAME_SHARE = 0.4
+_NAME_SHARE_IN_SEARCH = 0.1
 
 
 class Recovery:
@@ -82,11 +84,12 @@ class Recovery:
     def options(self, tokens: Sequence[str]) -> list[SpanOption]:
         """For the decoder: translations of unknown and rare words."""
         count = self.reader.evidence.count
+        name_share = _NAME_SHARE_IN_SEARCH if self.collection else _NAME_SHARE
         return [
             SpanOption(position, position + 1, tuple(text.split()), math.log(probability))
             for position, token in enumerate(tokens)
             if count(token) < COMMON
-            for probability, text in _options(self.readings(token))
+            for probability, text in _options(self.readings(token), name_share)
         ]
 
 
@@ -102,13 +105,16 @@ def _alternatives(part: Part) -> tuple[Alternative, ...]:
     )
 
 
-def _options(readings: list[Reading]) -> list[tuple[float, str]]:
+def _options(readings: list[Reading], name_share: float) -> list[tuple[float, str]]:
+    """None if the word is likelier to be a name, which the decoder copies."""
     options: dict[str, float] = {}
     for belief, parts in readings:
         for probability, text in _phrases(parts):
             options[text] = options.get(text, 0.0) + belief * probability
     best = sorted(zip(options.values(), options, strict=True), reverse=True)[:_MOST_OPTIONS]
-    return [(p, text) for p, text in best if p >= max(_LEAST_OPTION, _OPTION_RATIO * best[0][0])]
+    if not best or best[0][0] < name_share * (1 - sum(options.values())):
+        return []
+    return [(p, text) for p, text in best if p >= _OPTION_RATIO * best[0][0]]
 
 
 def _phrases(parts: list[Part]) -> list[tuple[float, str]]:

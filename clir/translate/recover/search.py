@@ -43,7 +43,7 @@ def search(
         beams[start, BEAM, _SIZE], beams[start, BEAM, _COST] = 1, 0
         beams[start, 0, _NODE], beams[start, 0, _COST] = 0, 0
         for i in range(start, len(text)):
-            piece, j, kept = np.int64(0), i, i - max(start, 1)
+            piece, j, kept = 0, i, i - max(start, 1)
             while beams[i, BEAM, _SIZE] and piece != NONE:
                 number = pieces[piece, WORD]
                 for rule in range(offsets[max(number, 0)], offsets[number + 1]):
