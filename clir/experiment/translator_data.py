@@ -22,11 +22,11 @@ from clir.translate.adapt.sentences import SentenceTranslator
 from clir.translate.adapt.terminology import read_term_pairs
 from clir.translate.corpus import LONGEST_SENTENCE, Corpus, Text, encode_pairs, encode_text
 from clir.translate.open import SENTENCE, open_translator
+from clir.translate.train import noting_targets
 from clir.translate.vocabulary import WordIds
 
 HELD_OUT_PAIRS = 300
 RETRIEVED_SHARE = 0.1
-CASED_LINES = 400_000  # from each source, for the recaser
 
 
 class TrainingData:
@@ -35,7 +35,7 @@ class TrainingData:
     def __init__(self, recipe: TranslatorRecipe) -> None:
         self.recipe = recipe
         self.source_ids, self.target_ids = WordIds(), WordIds()
-        self.cased: list[str] = []
+        self.cased: list[str] = []  # what the recaser learns from
         self.held_out: References = []
         corpora = [self._encode(self._parallel(path), path) for path in recipe.parallel]
         if recipe.dictionaries:
@@ -138,13 +138,10 @@ class TrainingData:
         return zip(_translated(synthetic.translator, targets, language), targets, strict=True)
 
     def _encode(self, pairs: Iterable[tuple[str, str]], path: Path) -> Corpus:
-        def noted() -> Iterator[tuple[str, str]]:
-            for number, pair in enumerate(track(pairs, f"Pairs of {path}")):
-                if number < CASED_LINES:
-                    self.cased.append(pair[1])
-                yield pair
-
-        corpus = encode_pairs(noted(), self.source_ids, self.target_ids)
+        cased: list[str] = []
+        pairs = noting_targets(track(pairs, f"Pairs of {path}"), cased)
+        corpus = encode_pairs(pairs, self.source_ids, self.target_ids)
+        self.cased += cased
         if not corpus.size:
             raise InputError("holds no pairs", path)
         return corpus
