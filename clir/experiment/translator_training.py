@@ -73,9 +73,10 @@ def train_system(recipe: TranslatorRecipe, memo: Memo | None = None) -> System:
     with stage("Extracting phrases"):
         tables, table_weights = memo(
             lambda: _tables(data, corpus, alignment, development, lexicon),
-            recipe.tables,
+            (recipe.tables, recipe.reverse, recipe.development),
             data.parts,
-            *(array for text in (*corpus, *development) for array in text),
+            *corpus.source,
+            *corpus.target,
         )
     with stage("Estimating language models"):
         models, model_weights = _models(data, development.target)
