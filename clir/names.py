@@ -2,7 +2,6 @@
 
 import os
 import re
-from pathlib import Path
 from typing import NamedTuple
 
 DATASET, OPUS, HUB = "irds:", "opus:", "hf:"
@@ -38,7 +37,7 @@ def hub_model(translator: str | os.PathLike[str]) -> HubModel | None:
     """The Hugging Face model that this names, if any. Its folder needs no `hf:`."""
     text = os.fspath(translator)
     if not text.startswith(HUB):
-        return HubModel(text) if Path(text, "config.json").is_file() else None
+        return HubModel(text) if os.path.isfile(f"{text}/config.json") else None  # noqa: PTH113
     if languages := _LANGUAGES.search(text, len(HUB)):
         return HubModel(text[len(HUB) : languages.start()], *languages.groups())
     return HubModel(text.removeprefix(HUB))

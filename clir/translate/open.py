@@ -1,11 +1,13 @@
 """Every kind of translator, opened from the one string that a user gives."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from clir.errors import InputError
 from clir.files import StrPath
 from clir.formats.moses_ini import is_moses_ini
+from clir.names import hub_model, pool_members
 from clir.translate.adapt.stems import with_stems
 from clir.translate.adapt.terminology import RECOVERY, with_terminology
 from clir.translate.arrays import read_only
@@ -13,6 +15,7 @@ from clir.translate.decode.features import standard_features
 from clir.translate.decode.model import TABLE_LIMIT, DecoderModel
 from clir.translate.moses_ini import load_moses
 from clir.translate.nbest_file import NbestFile
+from clir.translate.pooled import PooledTranslator
 from clir.translate.recover.recovery import METHODS, PREFIX, Recovery
 from clir.translate.recover.targets import Collection
 from clir.translate.system import System
@@ -32,7 +35,16 @@ def open_translator(
     collection: Collection | None = None,
     recovery: bool = True,
 ) -> Translator:
-    """Open a trained system, a moses.ini, an MTMonkey address, or an n-best file of `sources`."""
+    """Open a trained system, a moses.ini, an MTMonkey address, a Hugging Face model, an n-best
+    file of `sources`, or a pool of these.
+    """
+    if members := pool_members(path):
+        member = partial(open_translator, weights=weights, collection=collection, recovery=recovery)
+        return PooledTranslator([member(each, sources=sources) for each in members])
+    if named := hub_model(path):
+        from clir.translate.neural import NeuralTranslator
+
+        return NeuralTranslator(named)
     if isinstance(path, str) and path.startswith(("http://", "https://")):
         from clir.translate.mtmonkey import MTMonkeyTranslator
 
