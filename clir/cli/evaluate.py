@@ -92,7 +92,7 @@ def topics(
 def check(
     run: Annotated[Path, typer.Argument(help="A TREC run file.")],
     topics: Annotated[Path | None, typer.Option(help="Require just these topics.")] = None,
-    index: Annotated[Path | None, typer.Option(help="Require documents of this index.")] = None,
+    index: Annotated[str | None, typer.Option(help="Require documents of this index.")] = None,
     depth: Annotated[int, typer.Option(min=1, help="The most documents a topic may have.")] = 1000,
     rewrite_ids: RewriteIds = None,
     split: Split = None,
@@ -108,9 +108,9 @@ def check(
     if index:
         from functools import cache
 
-        from clir.index.reader import Index
+        from clir.index.open import open_retriever
 
-        opened = Index.open(index)
+        opened = open_retriever(index)
         has_document = cache(lambda id: opened.document(id) is not None)
     report = check_run(run, ids, has_document, depth, encoding)
     for finding in report.findings.values():

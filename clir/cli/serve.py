@@ -11,7 +11,9 @@ commands = typer.Typer()
 @commands.command(context_settings={"allow_extra_args": True})
 def serve(
     context: typer.Context,
-    index: Annotated[str, typer.Option(metavar="DIR", help="The index to search.")],
+    index: Annotated[
+        str, typer.Option(metavar="DIR", help="An index, Lucene index or OpenSearch URL.")
+    ],
     translator: Annotated[
         list[str] | None,
         typer.Option(

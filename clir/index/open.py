@@ -1,5 +1,6 @@
 """Opens whatever names a collection: our own index, a Lucene index or an OpenSearch address."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
@@ -12,10 +13,14 @@ from clir.retrieval import Retriever
 # Lucene does not record its analyzer, so its owner may name it in this file of the index's folder.
 ANALYZER_FILE = "clir-analyzer.txt"
 
+# Gives a collection's words, folded but not stemmed, sorted, and how often each occurs.
+Words = Callable[[], tuple[list[str], np.ndarray]]
+
 
 class Engine(Retriever, Protocol):
-    def words(self) -> tuple[list[str], np.ndarray]:
-        """The collection's words, folded but not stemmed, sorted, and how often each occurs."""
+    @property
+    def words(self) -> Words | None:
+        """None if the index stores no text."""
 
 
 def open_retriever(spec: StrPath, k1: float = 0.9, b: float = 0.4) -> Engine:

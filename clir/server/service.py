@@ -1,15 +1,18 @@
 """Everything that the service has loaded, ready to answer. A rebuild replaces it as a whole."""
 
+import os
 import re
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from clir.errors import InputError, ServiceError
-from clir.files import MANIFEST
+from clir.files import MANIFEST, fingerprint
+from clir.index.open import engine_settings, lucene_commits, open_retriever
 from clir.index.reader import Index
 from clir.progress import log
 from clir.rerank.reranker import Reranker
+from clir.retrieval import Retriever
 from clir.searcher import Searcher
 from clir.server.detect import Detector, Usage, collection_usage, vocabulary_usage
 from clir.server.matches import Matcher
@@ -25,7 +28,7 @@ _LABELLED = re.compile(r"(?:([a-z]{2,3})(?:-([a-z]{2,3}))?=)?(.*)", re.DOTALL)
 
 def manifests(settings: Settings) -> list[bytes]:
     """What changes when the index or a model is rebuilt."""
-    found = []
+    found = [os.fsencode(commit) for commit in lucene_commits(settings.index)]
     for path in (settings.index, settings.reranker, *(_parse(t)[2] for t in settings.translators)):
         with suppress(OSError):
             found += [Path(path, MANIFEST).read_bytes()] if path else []
@@ -35,7 +38,10 @@ def manifests(settings: Settings) -> list[bytes]:
 class Service:
     def __init__(self, settings: Settings) -> None:
         self.manifests = manifests(settings)  # first, so that no rebuild goes unnoticed
-        self.index = index = Index.open(settings.index)
+        self.index = index = open_retriever(settings.index)
+        if index.words is None:
+            raise InputError("stores no text to show in results", settings.index)
+        self.index_version = _version(index, settings.index)
         self.language = index.analyzer.language
         reranker = Reranker.open(settings.reranker) if settings.reranker else None
         plain = Searcher(index, None, reranker, settings.strategy, settings.feedback)
@@ -65,12 +71,18 @@ class Service:
                     usages[target].append(vocabulary_usage(system.target, lexicon.target_counts))
 
         self._detector = Detector(usages)
-        self.matcher = Matcher(index.analyzer, words)
+        # A Lucene index's terms go by Snowball's names too.
+        self.matcher = Matcher(Analyzer(self.language), words)
         # For the languages that results can be translated into.
         self.analyzers = {
             code: Analyzer(code) for code in self.searchers if (self.language, code) in self.systems
         }
         self._warm_up(usages)
+
+    @property
+    def index_is_gone(self) -> bool:
+        """An OpenSearch index has no manifest to watch; a search finds out that it was rebuilt."""
+        return getattr(self.index, "replaced", False)
 
     def language_of(self, text: str, given: str) -> str:
         """The loaded language that a code such as `de` or `de-AT` names, or else a guess."""
@@ -112,6 +124,12 @@ class Service:
             for system in systems.values():
                 if isinstance(system.translator, PhraseTranslator):
                     system.translate_text("Abc 1. Zyxwvutin.")
+
+
+def _version(index: Retriever, path: str) -> str:
+    if isinstance(index, Index):
+        return index.artefact.manifest["checksum"]
+    return engine_settings(index).get("generation") or fingerprint(lucene_commits(path)[-1])
 
 
 def _parse(given: str) -> tuple[str | None, str | None, str]:

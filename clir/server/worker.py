@@ -30,7 +30,7 @@ class Worker:
         self.service = service
         self._reload_failed = False
         # Whole texts take far longer than queries, so they wait in a queue of their own.
-        waits = any("://" in translator for translator in settings.translators)
+        waits = any("://" in given for given in (settings.index, *settings.translators))
         self.searches = Lane(REMOTE_THREADS if waits else THREADS, settings.queue)
         self.translations = Lane(REMOTE_THREADS if waits else THREADS, settings.queue)
 
@@ -55,7 +55,7 @@ class Worker:
         parent = multiprocessing.parent_process()
         await asyncio.sleep(0.05)  # lets the socket start listening first
         while not parent or parent.is_alive():
-            index = self.service.index.artefact.manifest["checksum"]
+            index = self.service.index_version
             with suppress(OSError):  # on a full disk, /health shows the silence
                 self.roster.report(WorkerState(index, self._reload_failed))
             await asyncio.sleep(POLL_SECONDS)
@@ -65,7 +65,7 @@ class Worker:
         while True:
             await asyncio.sleep(POLL_SECONDS)
             wanted = manifests(self.settings)
-            if wanted == self.service.manifests:
+            if wanted == self.service.manifests and not self.service.index_is_gone:
                 self._reload_failed = False
                 continue
             try:

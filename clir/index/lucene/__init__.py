@@ -1,0 +1,1 @@
+"""An existing Anserini or Pyserini index as the engine."""

@@ -1,0 +1,90 @@
+"""A `Retriever` over an index that Pyserini or Anserini built."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from clir.errors import ArtefactError, InputError, ServiceError
+from clir.files import StrPath
+from clir.index.lucene.analyzers import analyzer_of
+from clir.index.lucene.folder import Folder
+from clir.index.lucene.queries import Plan
+from clir.index.lucene.spelling import Spelling
+from clir.index.open import Words
+from clir.index.outside import Frequencies, OutsideIndex, word_table
+from clir.progress import log
+from clir.query import Clause, Condition, Group, Query
+from clir.retrieval import Document
+
+# An index has only stems, so its words are learnt from this much of its stored text.
+SAMPLE_DOCUMENTS = 20_000
+SAMPLE_CHARACTERS = 2**24
+
+
+class LuceneIndex(OutsideIndex):
+    def __init__(self, path: StrPath, k1: float = 0.9, b: float = 0.4) -> None:
+        super().__init__()
+        if not (0 <= k1 < np.inf and 0 <= b <= 1):
+            raise InputError(f"k1 must be at least 0 and b from 0 to 1, not {k1}, {b}")
+        try:
+            self._path, self._folder = path, Folder(path, float(k1), float(b))
+        except ServiceError as error:
+            raise ArtefactError(f"cannot be read: {error}", path) from error
+        self.document_count = self._folder.document_count
+        sample = self._folder.sample(SAMPLE_DOCUMENTS, SAMPLE_CHARACTERS)
+        self._has_text = bool(sample)
+        name = analyzer_of(self._folder, path, sample)
+        log.info("%s: a Lucene index with the analyzer '%s'", path, name)
+        chunks: Counter[str] = Counter()
+        for _, title, text in sample:
+            chunks.update(f"{title} {text}".split())
+        self.analyzer = Spelling(name, self._folder, chunks)
+        self.identity = {"engine": "lucene", "analyzer": name}
+
+    def document(self, id: str) -> Document | None:
+        return self._folder.document(id)
+
+    @property
+    def words(self) -> Words | None:
+        return (lambda: word_table(self.analyzer.words)) if self._has_text else None
+
+    def _search(self, queries: Sequence[Query], k: int) -> list[list[tuple[str, float]]]:
+        return self._folder.search([*map(self._plan, queries)], k)
+
+    def _plan(self, query: Query) -> Plan:
+        rename = self.analyzer.rename
+
+        def renamed(values: Mapping[str, float]) -> dict[str, float]:
+            return {rename(term): value for term, value in values.items()}
+
+        def condition(sets: Condition) -> Condition:
+            return tuple(frozenset(map(rename, terms)) for terms in sets)
+
+        # Lucene gives a group the idf of its commonest term; the boost trades that for the pooled.
+        groups = [
+            Group(bound / min(idfs.values()), renamed({t: min(p, 1.0) for t, p in shares.items()}))
+            for bound, shares, idfs in self._pooled(query)
+        ]
+        clauses = [
+            Clause(condition(required), tuple(map(condition, excluded)))
+            for required, excluded in query.clauses
+        ]
+        return Plan(renamed(self._weights(query)), groups, clauses)
+
+    def _count(self, terms: Sequence[str]) -> Mapping[str, Frequencies]:
+        counts = self._folder.count(map(self.analyzer.rename, terms))
+        return dict(zip(terms, counts, strict=True))
+
+    def _vectors(self, ids: Sequence[str]) -> list[Mapping[str, int]]:
+        if self._folder.has_vectors:
+            rename = self.analyzer.rename
+            return [{rename(t): n for t, n in v.items()} for v in self._folder.vectors(ids)]
+        if not self._has_text:
+            raise ArtefactError(
+                "stores neither text nor term vectors, which feedback and rerankers need; search"
+                " with --no-feedback and no reranker, or rebuild it with --storeContents",
+                self._path,
+            )
+        documents = filter(None, map(self._folder.document, ids))
+        return [Counter(self.analyzer.terms(f"{title} {text}")) for _, title, text in documents]

@@ -1,0 +1,1 @@
+"""OpenSearch as the engine, for collections that outgrow one machine."""
