@@ -17,6 +17,7 @@ from clir.files import StrPath, fingerprint
 from clir.formats.qrels import Qrels
 from clir.formats.runs import write_run
 from clir.index.open import Engine, engine_settings
+from clir.names import pool_members
 from clir.progress import stage
 from clir.searcher import Searcher
 
@@ -53,7 +54,8 @@ class Runner:
         inputs += [self.recipe.topics.files[language], self.recipe.topics.qrels]
         stamp = store.stamp([settings, self.recipe.measures, *map(self._fingerprint, inputs)])
         # A service may have changed its model, and nothing here would show it.
-        if not is_url(translator or "") and (saved := store.saved_outcome(path, stamp)):
+        remote = any(map(is_url, pool_members(translator or "") or [translator or ""]))
+        if not remote and (saved := store.saved_outcome(path, stamp)):
             return saved
 
         with stage(f"Searching: {system.name} ({language})"):

@@ -15,6 +15,7 @@ from clir.experiment.index import ensure_index
 from clir.experiment.recipe import is_recipe, is_url, load_recipe, output_folder
 from clir.experiment.translator_recipe import TranslatorRecipe
 from clir.files import StrPath, fingerprint
+from clir.names import POOL, pool_members
 from clir.progress import log, stage
 from clir.translate.system import KIND, System
 
@@ -25,6 +26,8 @@ Trainer = Callable[[TranslatorRecipe], System]
 
 def ensure_translator(path: StrPath, _waiting: tuple[Path, ...] = ()) -> Path | str:
     """The translator that `path` names: a recipe's, built if stale, or a finished one as it is."""
+    if members := pool_members(path):
+        return POOL.join(str(ensure_translator(member, _waiting)) for member in members)
     if not is_recipe(path):
         return str(path) if is_url(path) else Path(path)
     if Path(path).resolve() in _waiting:
