@@ -18,6 +18,7 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
 
 import numpy as np
 import xxhash
@@ -38,6 +39,7 @@ from clir.files import (
 from clir.progress import log
 
 STAGING = "data-partial"
+_MAPPED: WeakValueDictionary[tuple[int, int, str], np.ndarray] = WeakValueDictionary()
 _GENERATION = re.compile(r"data-([0-9a-f]{16}|partial)|\.manifest\.json\.\w+\.partial")
 
 
@@ -228,6 +230,15 @@ def _digest(manifest: Mapping[str, Any]) -> str:
 def _map(file: Path, digest: str) -> np.ndarray:
     if checksum(file) != digest:
         raise ArtefactError("damaged or truncated; rebuild the artefact", file)
+    # Each mapping of a page counts as resident memory again, so openings of one file share theirs.
+    status = file.stat()
+    key = status.st_dev, status.st_ino, digest
+    if (array := _MAPPED.get(key)) is None:
+        array = _MAPPED[key] = _map_anew(file)
+    return array
+
+
+def _map_anew(file: Path) -> np.ndarray:
     if file.suffix == ".npy":
         try:
             return np.asarray(npy.open_memmap(file, "r"))  # refuses pickles
