@@ -45,9 +45,9 @@ def measure(bench: Bench) -> Iterator[Comparison]:
     queries = _forgetful(system, QUERY, words)
     peers = moses2.peers(queries, exported)
     yield _start(system, peers)
-    yield _queries(bench, queries, peers)
+    yield from _queries(bench, queries, peers)
     sentences = _forgetful(system, SENTENCE)
-    yield _sentences(bench, sentences, moses2.peers(sentences, exported))
+    yield from _sentences(bench, sentences, moses2.peers(sentences, exported))
 
 
 def _forgetful(path: Path, weights: str, words: Collection | None = None) -> PhraseTranslator:
@@ -74,42 +74,52 @@ def _start(system: Path, peers: list[moses2.Peer]) -> Comparison:
     return Comparison("a fresh process translates one word", ours.result(), theirs or [stated], 4)
 
 
-def _queries(bench: Bench, translator: PhraseTranslator, peers: list[moses2.Peer]) -> Comparison:
-    """Our time includes tokenising and the recovery of unknown words; Moses does neither."""
+def _queries(
+    bench: Bench, translator: PhraseTranslator, peers: list[moses2.Peer]
+) -> Iterator[Comparison]:
     topics = read_topics(bench.data / "nfcorpus/topics/test.de.tsv")
     texts = list(topics.values())[: 20 if bench.small else None]
     tokens = [tokenize(text) for text in texts]
-    seconds = seconds_per_item(partial(translator.translate, n=NBEST), texts)
-    ours = Result("clir", seconds, note=_score_note(_mean_score(translator, tokens, NBEST)))
-    theirs = []
-    for peer in peers:
-        run = peer.decode(tokens * PEER_REPEATS, NBEST)
-        each = run.seconds / PEER_REPEATS / len(tokens)
-        theirs.append(Result(peer.name, each, note=_score_note(run.mean_score)))
-    stated = Result("Moses2", 0.0016, note=STATED)
-    return Comparison(f"{NBEST} best for a query", ours, theirs or [stated], 2)
+    runs = {peer.name: peer.decode(tokens * PEER_REPEATS, NBEST) for peer in peers}
+    theirs = [
+        Result(name, run.seconds / PEER_REPEATS / len(texts), note=_score_note(run.mean_score))
+        for name, run in runs.items()
+    ] or [Result("Moses2", 0.0016, note=STATED)]
+    for suffix, variant, note in _variants(translator, tokens):
+        seconds = seconds_per_item(partial(variant.translate, n=NBEST), texts)
+        ours = Result("clir", seconds, note=note)
+        yield Comparison(f"{NBEST} best for a query{suffix}", ours, theirs, 2)
 
 
-def _sentences(bench: Bench, translator: PhraseTranslator, peers: list[moses2.Peer]) -> Comparison:
+def _sentences(
+    bench: Bench, translator: PhraseTranslator, peers: list[moses2.Peer]
+) -> Iterator[Comparison]:
     pairs = read_references(bench.data / "tuning/de/sentences.test.tsv", "de", "en")
     tokens = [tokenize(source) for source, _ in pairs[: 10 if bench.small else None]]
     words = sum(map(len, tokens))
 
-    def result(name: str, seconds: float, score: float) -> Result:
-        note = f"{words / seconds:,.0f} words/s; {_score_note(score)}"
-        return Result(name, 1000 * seconds / words, note=note)
+    def result(name: str, seconds: float, note: str) -> Result:
+        return Result(name, 1000 * seconds / words, note=f"{words / seconds:,.0f} words/s; {note}")
 
-    seconds = seconds_per_item(translator.translate_tokens, tokens) * len(tokens)
-    ours = result("clir", seconds, _mean_score(translator, tokens, 1))
-    theirs = [result(peer.name, *min(peer.decode(tokens) for _ in range(2))) for peer in peers]
-    stated = Result("Moses2", 1000 / 1950, note=STATED)
-    return Comparison("1,000 words of sentences", ours, theirs or [stated], 2)
+    runs = {peer.name: min(peer.decode(tokens) for _ in range(2)) for peer in peers}
+    theirs = [
+        result(name, run.seconds, _score_note(run.mean_score)) for name, run in runs.items()
+    ] or [result("Moses2", words / 1950, STATED)]
+    for suffix, variant, note in _variants(translator, tokens):
+        ours = result(
+            "clir", seconds_per_item(variant.translate_tokens, tokens) * len(tokens), note
+        )
+        yield Comparison(f"1,000 words of sentences{suffix}", ours, theirs, 2)
 
 
-def _mean_score(translator: PhraseTranslator, sentences: list[list[str]], n: int) -> float:
-    """Of the best hypotheses under the model that Moses has, which recovers no unknown words."""
+def _variants(
+    translator: PhraseTranslator, sentences: list[list[str]]
+) -> Iterator[tuple[str, PhraseTranslator, str]]:
+    """The model that Moses decodes, whose scores compare; and the translator that users get."""
     plain = replace(translator, recovery=None)
-    return fmean(plain.translate_tokens(tokens, n).hypotheses[0].score for tokens in sentences)
+    score = fmean(plain.translate_tokens(tokens).hypotheses[0].score for tokens in sentences)
+    yield "", plain, _score_note(score)
+    yield ", with recovery", translator, "Moses only copies unknown words"
 
 
 def _score_note(score: float) -> str:

@@ -16,7 +16,7 @@ from clir.translate.decode.term_keys import term_keys
 from clir.translate.decode.trace import Traces, trace
 
 # So many options of a span may have the same bag of terms, which leaves room for other bags.
-VARIANTS = 3
+VARIANTS = 5
 # Lists up to this size all come from the same search. Longer ones widen it for short inputs.
 USUAL_NBEST = 100
 _NO_KEYS = np.empty(0, np.uint64)
