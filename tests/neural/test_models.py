@@ -1,0 +1,105 @@
+"""Neural ranking with real models, on the sample."""
+
+import numpy as np
+import pytest
+
+from clir import Index, Searcher
+from clir.artefact import read_manifest
+from clir.errors import InputError
+from clir.experiment.run import run_experiment
+from clir.index.update import update_index
+from clir.neural.models import CROSS_ENCODER, ENCODER, CrossEncoder
+from clir.neural.ranker import NeuralRanker
+from clir.neural.vectors import KIND, Vectors, build_vectors, vectors_are_current
+
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("models")]
+
+
+@pytest.fixture(scope="module")
+def vectors(models, demo, tmp_path_factory):
+    out = tmp_path_factory.mktemp("vectors") / "sample"
+    build_vectors(demo.index, out)
+    return out
+
+
+def test_vectors_are_the_librarys_own_in_key_order(demo, vectors):
+    from sentence_transformers import SentenceTransformer
+
+    index, keys = Index.open(demo.index), np.array([0, 17, 63])
+    texts = [f"{d.title} {d.text}" for d in map(index.document, index.document_ids(keys))]
+    wanted = SentenceTransformer(ENCODER).encode(texts, normalize_embeddings=True)
+    assert np.vecdot(Vectors(vectors).matrix[keys], wanted).min() > 0.999
+
+
+def test_a_query_that_shares_no_word_finds_its_document(demo, vectors):
+    assert not Searcher.open(demo.index).search("renal calculi").hits
+    searcher = Searcher.open(demo.index, neural=NeuralRanker.open(vectors, CROSS_ENCODER))
+    best = searcher.search("renal calculi").hits[0]
+    assert searcher.retriever.document(best.id).title == "Kidney stones"
+    assert searcher.search("fever " * 1600).hits
+
+
+def test_the_thread_count_changes_no_byte(demo, vectors, tmp_path, monkeypatch):
+    neural = NeuralRanker.open(vectors, CROSS_ENCODER, 5)
+    topics = dict(enumerate(["chest pain", "a cough at night", "iron", "sleep"]))
+    runs = []
+    monkeypatch.setattr("clir.neural.vectors._CHUNK", 16)
+    for threads in "13":
+        monkeypatch.setenv("CLIR_THREADS", threads)
+        build_vectors(demo.index, tmp_path / threads)
+        run = Searcher.open(demo.index, neural=neural).run(topics)
+        runs.append((read_manifest(tmp_path / threads, KIND), run))
+    assert runs[0] == runs[1]
+
+
+def test_vectors_go_stale_with_their_index(workspace, vectors):
+    assert vectors_are_current("index/sample", vectors)
+    update_index([], "index/sample", delete=["doc37"])
+    assert not vectors_are_current("index/sample", vectors)
+    with pytest.raises(InputError, match="run clir embed again"):
+        Searcher.open("index/sample", neural=NeuralRanker.open(vectors))
+
+
+def test_a_model_that_changed_under_its_name_is_noticed(demo, tmp_path):
+    import torch
+    from sentence_transformers import SentenceTransformer
+
+    model, folder = SentenceTransformer(ENCODER), str(tmp_path / "model")
+    model.save(folder, create_model_card=False)
+    build_vectors(demo.index, tmp_path / "vectors", folder)
+    torch.nn.init.zeros_(next(model.parameters()))
+    model.save(folder, create_model_card=False)
+    with pytest.raises(InputError, match="has changed"):
+        Vectors(tmp_path / "vectors")
+
+
+def test_unfit_models_are_refused(demo, tmp_path):
+    with pytest.raises(InputError, match="not a cross-encoder"):
+        CrossEncoder(ENCODER)
+    with pytest.raises(InputError, match="knows only English"):
+        build_vectors(demo.index, tmp_path / "out", multilingual=True)
+    with pytest.raises(InputError, match="cannot load this model"):
+        build_vectors(demo.index, tmp_path / "out", str(tmp_path / "absent"))
+    assert not (tmp_path / "out").exists()
+
+
+def test_the_manual(workspace, manual, clir, capsys):
+    _, embed, search, (_, text, _, _, *translate) = manual("neural.md", "sh")
+    clir(*embed[1:])
+    search, translation = clir(*search[1:]).stdout, clir(*translate, stdin=text).stdout
+    assert search.splitlines()[0].endswith("Kidney stones")
+    assert translation.startswith("0 ||| ")
+    assert "blutdruck" in translation
+
+    exec(*manual("neural.md", "python"))
+    assert "doc37" in capsys.readouterr().out
+
+    vectors, experiment = manual("neural.md", "toml")
+    (workspace / "index/dense.toml").write_text(vectors)
+    (workspace / "runs/dense.toml").write_text(experiment)
+    report = run_experiment("runs/dense.toml")
+    assert report.mean("English, neural", "nDCG@10") > report.mean("English", "nDCG@10")
+    assert report.mean("neural", "nDCG@10") > report.mean("first-best", "nDCG@10")
+    written = (workspace / "runs/dense/neural.de.run").stat().st_mtime_ns
+    run_experiment("runs/dense.toml")
+    assert (workspace / "runs/dense/neural.de.run").stat().st_mtime_ns == written
