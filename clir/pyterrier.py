@@ -1,5 +1,6 @@
 """PyTerrier transformers. They need no Java."""
 
+from os import PathLike
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -23,7 +24,7 @@ class Translate(pt.Transformer):
     """
 
     def __init__(self, translator: StrPath | Translator | Searcher) -> None:
-        if not isinstance(translator, Searcher) and not hasattr(translator, "translate"):
+        if isinstance(translator, str | PathLike):
             from clir.translate.open import RETRIEVAL, open_translator
 
             translator = open_translator(translator, weights=RETRIEVAL)

@@ -14,7 +14,9 @@ commands = typer.Typer()
 
 @commands.command()
 def index(
-    out: Annotated[Path, typer.Option(metavar="DIR", help="Folder of the index.")],
+    out: Annotated[
+        str, typer.Option(metavar="DIR", help="Folder of the index, or OpenSearch URL.")
+    ],
     documents: Annotated[
         list[Path] | None, typer.Argument(metavar="DOCS...", help="Files or folders of documents.")
     ] = None,
@@ -34,14 +36,28 @@ def index(
     delete_from: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Delete the ids in a file, one a line.")
     ] = None,
+    shards: Annotated[
+        int | None, typer.Option(min=1, help="Shards of an OpenSearch index. Default: 1.")
+    ] = None,
 ) -> None:
     """Build a BM25 index, or add, replace and delete its documents."""
     from clir.artefact import read_manifest
     from clir.formats.lines import read_lines
     from clir.index.build import build_index
     from clir.index.layout import KIND
+    from clir.index.open import is_address
     from clir.index.update import update_index
 
+    if is_address(out):
+        from clir.index.opensearch.bulk import index_documents
+
+        if append or replace or delete or delete_from or not documents:
+            raise InputError("an OpenSearch index is built whole; name all its documents")
+        count = index_documents(documents, out, language or "en", encoding, shards or 1)
+        log.info("%s: %s", out, _count(count, "document"))
+        return
+    if shards:
+        raise InputError("only an OpenSearch index has shards; give its URL as --out")
     ids = list(delete or ())
     if delete_from:
         ids += filter(None, (line.strip() for _, line in read_lines(delete_from, encoding)))

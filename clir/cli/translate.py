@@ -23,7 +23,7 @@ WeightSet = Annotated[
     str | None, typer.Option(metavar="NAME", help="Weights to use: query, sentence or retrieval.")
 ]
 Collection = Annotated[
-    Path | None,
+    str | None,
     typer.Option("--index", metavar="DIR", help="Match unknown words to this index's words."),
 ]
 
@@ -173,9 +173,9 @@ def export(
     log.info("Wrote %s", export_moses(open_decoder(path, weights=weights or QUERY), out))
 
 
-def _collection(index: Path | None) -> Callable[[], Any] | None:
+def _collection(index: str | None) -> Callable[[], Any] | None:
     if index is None:
         return None
-    from clir.index.reader import Index
+    from clir.index.open import open_retriever
 
-    return Index.open(index).words
+    return open_retriever(index).words

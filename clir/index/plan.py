@@ -57,16 +57,16 @@ def units_of(query: Query, look_up: Callable[[str], Term], documents: int) -> Un
     units = []
     for text, weight in query.terms.items():
         term = look_up(text)
-        if _counts(weight) and term.frequency:
+        if scores_with(weight) and term.frequency:
             bound = float(weight) * term.idf
             units.append((bound / term.frequency, bound, term.lists, term.place_values))
     for weight, alternatives in query.groups:
         # The commonest goes last, since the kernel reads the last member once and others twice.
         members = sorted(
-            [(look_up(text), float(p)) for text, p in alternatives.items() if _counts(p)]
+            [(look_up(text), float(p)) for text, p in alternatives.items() if scores_with(p)]
         )
         frequency = min(sum([p * term.frequency for term, p in members]), documents)
-        if _counts(weight) and frequency:
+        if scores_with(weight) and frequency:
             lists = tuple([number for term, _ in members for number in term.lists])
             shares = tuple([p * value for term, p in members for value in term.place_values])
             bound = float(weight) * idf(frequency, documents)
@@ -97,7 +97,8 @@ def plan_of(queries: Iterable[Units]) -> Plan:
     )
 
 
-def _counts(weight: float) -> bool:
+def scores_with(weight: float) -> bool:
+    """Whether a weight is large enough to count. An impossible one is refused."""
     if not 0 <= weight <= _MOST_WEIGHT:
         raise InputError(f"a weight in a query must be from 0 to {_MOST_WEIGHT:g}, not {weight}")
     return weight >= _LEAST_WEIGHT

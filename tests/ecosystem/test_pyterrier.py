@@ -41,7 +41,7 @@ def test_an_experiment_gives_our_own_scores(demo, searcher):
 
 def test_frames_follow_pyterrier_s_data_model(demo, searcher):
     topics = pd.DataFrame({"qid": [7, 8], "query": ["Nierensteine", ""], "note": ["a", "b"]})
-    translated = Translate(demo.translator("de"))(topics)
+    translated = Translate(str(demo.translator("de")))(topics)
     assert translated["query_0"].tolist() == ["Nierensteine", ""]
     assert "kidney" in translated["query"][0]
     assert Translate(searcher)(topics)["query"][0] == searcher.rewrite("Nierensteine").translation
