@@ -163,5 +163,5 @@ class Searcher:
             raise InputError(f"the number of hits must be at least 1, not {k}")
         if self.neural:
             return self.neural.rank(self.retriever, rewrite.query, text, rewrite.translation, k)
-        keys, scores = self.retriever.search([rewrite.query], k)[0]
+        keys, scores = rewrite.ranking(k)
         return dict(zip(self.retriever.document_ids(keys), scores.tolist(), strict=True))

@@ -8,6 +8,10 @@ import numpy as np
 from clir.query import Clause, Group, Query
 from clir.rerank.regressors import Columns, Regressor
 
+# A term model's say fades in longer texts. They spell out what is wanted, so its bold weights
+# would lose the one document that matches them closely.
+TRUSTED_LENGTH = 2
+
 
 class Candidates(NamedTuple):
     """`prior` and the features have a value for each group and then for each term.
@@ -21,11 +25,13 @@ class Candidates(NamedTuple):
     shares: np.ndarray  # groups by terms
     prior: np.ndarray
     features: Columns
+    length: float  # of the text, in terms
 
     def weights(self, model: Regressor | None) -> np.ndarray:
         if model is None:
             return self.prior
-        return self.prior * np.exp(model.predict(model.samples(self.features)))
+        trust = min(1.0, TRUSTED_LENGTH / self.length)
+        return self.prior * np.exp(trust * model.predict(model.samples(self.features)))
 
     def query(self, weights: np.ndarray, size: int, clauses: tuple[Clause, ...] = ()) -> Query:
         """All groups, and the `size` heaviest terms."""

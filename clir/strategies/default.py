@@ -26,7 +26,7 @@ def default(
     query = first_query(evidence, candidates, models.get("first_pass"), clauses)
     if "feedback" in without:
         return query
-    candidates = feedback_pass(evidence.retriever, query, query_length(candidates))
+    candidates = feedback_pass(evidence.retriever, query, candidates.length)
     weights = candidates.weights(models.get("feedback"))
     return candidates.query(weights, len(query.terms) + TERMS, clauses)
 
@@ -39,7 +39,3 @@ def first_query(
 ) -> Query:
     size = SPARE_TERMS + 2 * int(evidence.lengths[0])
     return candidates.query(candidates.weights(model), size, clauses)
-
-
-def query_length(candidates: Candidates) -> float:
-    return float(candidates.features["length"].max(initial=1))

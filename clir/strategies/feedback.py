@@ -51,4 +51,4 @@ def feedback_pass(retriever: Retriever, query: Query, length: float) -> Candidat
     }
     features = with_groups(shares, columns) | {n: np.full(len(prior), v) for n, v in whole.items()}
     features |= {"prior": prior, "own": own, "group": np.arange(len(prior)) < len(query.groups)}
-    return Candidates(query.groups, terms, statistics.numbers, shares, prior, features)
+    return Candidates(query.groups, terms, statistics.numbers, shares, prior, features, length)

@@ -78,7 +78,7 @@ def first_pass(evidence: Evidence, resources: Resources, without: frozenset[str]
         "relative_burstiness": features["burstiness"] - own @ features["burstiness"] / length,
         "certainty": np.concatenate((shares.max(axis=1, initial=0), np.zeros(len(terms)))),
     }
-    return Candidates(groups, terms, statistics.numbers, shares, prior, features)
+    return Candidates(groups, terms, statistics.numbers, shares, prior, features, length)
 
 
 def _column(values: Mapping[str, float], terms: list[str]) -> np.ndarray:

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from clir.lazy import lazy
 from clir.query import Query
-from clir.rerank.evidence import Evidence
+from clir.rerank.evidence import DEPTH, Evidence
 from clir.rerank.reranker import Prediction, Reranker
+from clir.retrieval import Ranking
 from clir.strategies.default import default
 from clir.strategies.simple import merge, structured
 from clir.strategies.words import surface_words
@@ -38,6 +39,13 @@ class Rewrite:
 
     def __repr__(self) -> str:
         return f"Rewrite(translation={self.translation!r}, query={self.query!r})"
+
+    def ranking(self, k: int) -> Ranking:
+        """The query's top k. Reranking has found the first of them already."""
+        if self._strategy == "rerank" and self._forced is None and k <= DEPTH:
+            keys, scores = self.evidence.rankings[self._chosen]
+            return Ranking(keys[:k], scores[:k])
+        return self.evidence.retriever.search([self.query], k)[0]
 
     @property
     def translation(self) -> str:

@@ -18,7 +18,7 @@ from clir.rerank.training import (
 )
 from clir.rerank.validation import by_language, compare_groups, compare_models
 from clir.strategies.candidates import Candidates
-from clir.strategies.default import first_query, query_length
+from clir.strategies.default import first_query
 from clir.strategies.feedback import feedback_pass
 from clir.strategies.first_pass import first_pass
 from clir.strategies.worth import fit_worth, lesson
@@ -64,7 +64,7 @@ def _term_models(topics: Sequence[JudgedTopic], resources: Resources) -> dict[st
         evidence = topic.evidence
         clauses = evidence.queries[0].clauses
         query = first_query(evidence, candidates, models.get("first_pass"), clauses)
-        second.append(feedback_pass(evidence.retriever, query, query_length(candidates)))
+        second.append(feedback_pass(evidence.retriever, query, candidates.length))
     return models | _fit_worth("feedback", topics, second)
 
 

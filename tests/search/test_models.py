@@ -69,7 +69,7 @@ def test_term_model_raises_the_term_that_finds_relevant_documents():
     for _ in range(80):
         useful = random.permutation(3) == 0
         scores = random.random((POOL, 3)).astype(np.float32)
-        candidates = Candidates([], list("abc"), None, None, np.ones(3), {"useful": useful})
+        candidates = Candidates([], list("abc"), None, None, np.ones(3), {"useful": useful}, 1)
         relevant = (scores[:, useful][:, 0] > 0.8).astype(np.float32)
         lessons.append(Lesson(candidates, sparse.csr_array(scores), relevant))
     weights = candidates.weights(fit_worth(lessons))
