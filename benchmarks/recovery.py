@@ -31,7 +31,7 @@ MEASURES = ["P@10", "nDCG@10"]
 BINS = [0.0, 0.05, 0.2, 0.4, 0.6, 0.8, 1.0]
 ABLATIONS = {
     "all methods": frozenset[str](),
-    **{f"without {method}": frozenset({method}) for method in sorted(METHODS)},
+    **{f"without {method}": frozenset({method}) for method in sorted(METHODS - {"accents"})},
     "without any": METHODS,
 }
 

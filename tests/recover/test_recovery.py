@@ -125,7 +125,7 @@ def test_a_known_word_may_still_be_copied(german):
         assert ("als" in found) == copied
 
 
-@pytest.mark.parametrize("name", ["Ozempic", "Schlafolix", "Hautovax", "BRCA2"])
+@pytest.mark.parametrize("name", ["Voltaren", "Concor", "Lantus", "BRCA2"])
 def test_a_name_is_not_replaced_by_a_weak_guess(german, name):
     assert first(translator_of(german), name) == name.lower()
 
