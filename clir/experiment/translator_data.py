@@ -15,8 +15,8 @@ from clir.files import StrPath, files_under
 from clir.formats.monolingual import read_text
 from clir.formats.parallel import read_parallel
 from clir.progress import log, track
+from clir.text.sentences import split_sentences
 from clir.threads import thread_map
-from clir.translate.adapt.segments import split_sentences
 from clir.translate.adapt.selection import cross_entropy_difference, lowest
 from clir.translate.adapt.sentences import SentenceTranslator
 from clir.translate.adapt.terminology import read_term_pairs

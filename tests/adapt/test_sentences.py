@@ -2,9 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from clir.text.sentences import split_sentences
 from clir.text.tokenizer import tokenize, tokenize_surface
+from clir.translate.adapt.detokenize import detokenize
 from clir.translate.adapt.recase import Recaser, train_recaser
-from clir.translate.adapt.segments import detokenize, split_sentences
 from clir.translate.adapt.sentences import SentenceTranslator
 from clir.translate.open import translator_of
 from clir.translate.vocabulary import Vocabulary

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from clir.text.sentences import split_sentences
 from clir.text.tokenizer import tokenize_surface
+from clir.translate.adapt.detokenize import detokenize
 from clir.translate.adapt.glossary import Glossary
 from clir.translate.adapt.recase import Recaser, capitalise_as
-from clir.translate.adapt.segments import detokenize, split_sentences
 from clir.translate.translator import PhraseTranslator
 from clir.translate.vocabulary import Vocabulary
 from clir.translation import Hypothesis, Translator
