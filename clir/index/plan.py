@@ -1,7 +1,7 @@
 """Queries as flat arrays for the scoring kernel."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -46,6 +46,7 @@ class Plan(NamedTuple):
     lists: np.ndarray  # for each member
     weights: np.ndarray  # for each unit: its weight times its idf, which bounds its score
     shares: np.ndarray  # for each member
+    twins: np.ndarray  # for each unit, its place in the envelope, which is the last query
 
 
 def idf(frequency: float, documents: int) -> float:
@@ -76,12 +77,16 @@ def units_of(query: Query, look_up: Callable[[str], Term], documents: int) -> Un
     return tuple(units)
 
 
-def plan_of(queries: Iterable[Units]) -> Plan:
+def plan_of(queries: Collection[Units], share: bool) -> Plan:
+    """Unless the queries `share` their work, the envelope is empty."""
+    every = [unit for units in queries for unit in units] if share else []
+    envelope = sorted({unit[2:]: unit for unit in every}.values(), reverse=True)
+    places = {unit[2:]: place for place, unit in enumerate(envelope)}
     query_units, unit_members = [0], [0]
     lists: list[int] = []
     weights: list[float] = []
     shares: list[float] = []
-    for units in queries:
+    for units in (*queries, envelope):
         for _, weight, unit_lists, unit_shares in units:
             weights.append(weight)
             lists += unit_lists
@@ -94,6 +99,7 @@ def plan_of(queries: Iterable[Units]) -> Plan:
         np.array(lists, np.int64),
         np.array(weights, np.float32),
         np.array(shares, np.float32),
+        np.array([places[unit[2:]] for unit in every], np.int64),
     )
 
 

@@ -13,6 +13,7 @@ from clir.index import scoring
 from clir.index.accumulate import Workspace
 from clir.index.best import HIT, room_for
 from clir.index.clauses import allowed_rows
+from clir.index.envelope import LEAST_QUERIES
 from clir.index.forward import Forward
 from clir.index.layout import KIND, Postings, analyzer_of
 from clir.index.plan import ABSENT, Term, Units, plan_of, units_of
@@ -104,7 +105,8 @@ class Index:
             distinct.setdefault(units_of(query, self._look_up, self.document_count), len(distinct))
             for query in queries
         ]
-        plan = plan_of(distinct)
+        several_segments = len(self._postings.segment_starts) > 2
+        plan = plan_of(distinct, share=several_segments and len(distinct) >= LEAST_QUERIES)
         hits = np.empty((len(distinct), room_for(k)), np.int64)
         sizes = np.zeros(len(distinct), np.int64)
         work = self._thread.work

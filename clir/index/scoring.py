@@ -10,6 +10,7 @@ import numpy as np
 
 from clir.index.accumulate import NEVER, Lists, Workspace, drop_hopeless, look_up, read, sweep
 from clir.index.best import kth_score, offer
+from clir.index.envelope import LEAST_FLOOR, LEAST_QUERIES, MOST_CANDIDATES, sum_query, weigh
 from clir.index.layout import Postings
 from clir.index.plan import Plan
 from clir.jit import kernel
@@ -21,6 +22,7 @@ _DEFERRED_SHARE = 0.5
 _BISECTION_COST = 12
 _DROPPING_COST = 2
 _SWEEP_COST = 1 / 8  # of visiting a score, when all of them are visited in order
+_FIRST_ROWS = 2**13
 _ROUNDING = 0.999  # room for the error of a float32 sum
 _LEAST_SCORE = np.finfo(np.float32).tiny
 
@@ -37,33 +39,118 @@ def search(
     hits: np.ndarray,
     sizes: np.ndarray,
 ) -> None:
-    """One pass over the segments, in which all queries read the postings while they are cached.
+    """One pass over the segments, in which similar queries share their reading of the postings.
 
     Query q's best k are among `hits[q, :sizes[q]]`. `allowed` marks rows, or is empty to allow all.
     """
-    members = len(plan.lists)
-    next_runs = np.empty(members, np.uint64)
+    members, queries = len(plan.lists), len(sizes)
+    units = plan.query_units[-1] - plan.query_units[-2]
+    next_runs = np.empty(members, np.int64)
     starts, ends = np.empty(members, np.uint64), np.empty(members, np.uint64)
     lists = Lists(index.rows, index.frequencies, starts, ends, plan.shares)
-    for segment in range(len(index.segment_starts) - 1):
-        for member in range(members):
-            number = plan.lists[member]
-            run = np.int64(next_runs[member]) if segment else index.list_runs[number]
-            starts[member] = ends[member] = 0
-            if run < index.list_runs[number + 1] and index.run_segments[run] == segment:
-                starts[member] = index.run_starts[run]
-                ends[member] = index.run_starts[run] + index.run_sizes[run]
-                run += 1
-            next_runs[member] = run
+    floors = np.empty(queries, np.float32)
+    table = np.empty((units + 1, MOST_CANDIDATES), np.float32)
+    # Sharing needs floors, so with an envelope the first rows make a stretch of their own.
+    for stretch in range(-1 if units else 0, len(index.segment_starts) - 1):
+        segment = max(stretch, 0)
+        _find_runs(index, plan, segment, next_runs, lists)
         start, stop = index.segment_starts[segment], index.segment_starts[segment + 1]
-        for query in range(len(sizes)):
-            best = hits[query]
-            floor = kth_score(best, sizes[query], k) * np.float32(_ROUNDING)
-            first, end = plan.query_units[query], plan.query_units[query + 1]
-            count, read_end = _score(lists, norms[start:stop], plan, first, end, floor, work)
-            found = work.candidates[:count]
-            sizes[query] = offer(best, sizes[query], k, found, work.scores, start, keys, allowed)
-            _clear(work.scores[: stop - start], lists, plan.unit_members[first], read_end)
+        if units and segment == 0:
+            _cut(lists, ends if stretch < 0 else starts)
+            stop = min(stop, _FIRST_ROWS) if stretch < 0 else stop
+        own_norms, scores = norms[start:stop], work.scores[: stop - start]
+        for query in range(queries):
+            floors[query] = kth_score(hits[query], sizes[query], k) * np.float32(_ROUNDING)
+        shared = _share(lists, own_norms, plan, floors, work, table) if units else -1
+        # The covered queries go first, as the others overwrite the candidates.
+        for query in range(queries if shared > 0 else 0):
+            if floors[query] >= LEAST_FLOOR:
+                best, found = hits[query], work.candidates[:shared]
+                sum_query(plan, query, table, found, scores)
+                sizes[query] = offer(best, sizes[query], k, found, scores, start, keys, allowed)
+        for n in range(shared):
+            scores[work.candidates[n]] = 0
+        for query in range(queries):
+            if shared < 0 or floors[query] < LEAST_FLOOR:
+                first, end = plan.query_units[query], plan.query_units[query + 1]
+                count, read_end = _score(lists, own_norms, plan, first, end, floors[query], work)
+                best, found = hits[query], work.candidates[:count]
+                sizes[query] = offer(best, sizes[query], k, found, scores, start, keys, allowed)
+                _clear(scores, lists, plan.unit_members[first], read_end)
+
+
+@kernel
+def _find_runs(
+    index: Postings, plan: Plan, segment: int, next_runs: np.ndarray, lists: Lists
+) -> None:
+    for member in range(len(plan.lists)):
+        number = plan.lists[member]
+        run = next_runs[member] if segment else index.list_runs[number]
+        lists.starts[member] = lists.ends[member] = 0
+        if run < index.list_runs[number + 1] and index.run_segments[run] == segment:
+            lists.starts[member] = index.run_starts[run]
+            lists.ends[member] = index.run_starts[run] + index.run_sizes[run]
+            run += 1
+        next_runs[member] = run
+
+
+@kernel
+def _cut(lists: Lists, bounds: np.ndarray) -> None:
+    """Move the lists' starts or ends to their first postings past the first rows."""
+    for member in range(len(bounds)):
+        low, high = np.int64(lists.starts[member]), np.int64(lists.ends[member])
+        while low < high:
+            middle = (low + high) // 2
+            if lists.rows[middle] < _FIRST_ROWS:
+                low = middle + 1
+            else:
+                high = middle
+        bounds[member] = low
+
+
+@kernel
+def _share(
+    lists: Lists,
+    norms: np.ndarray,
+    plan: Plan,
+    floors: np.ndarray,
+    work: Workspace,
+    table: np.ndarray,
+) -> int:
+    """Fill `table`, the envelope's units by its candidates, with tf / (tf + norm).
+
+    Return the count of candidates, or -1 if sharing does not pay.
+    """
+    if weigh(plan, floors) < LEAST_QUERIES:
+        return -1
+    first, end = plan.query_units[-2], plan.query_units[-1]
+    scores, one = work.scores[: len(norms)], np.float32(1)
+    count, read_end = _score(lists, norms, plan, first, end, one, work)
+    count = drop_hopeless(work, count, one)
+    _clear(scores, lists, plan.unit_members[first], read_end)
+    if count > MOST_CANDIDATES:
+        return -1
+    for unit in range(first, end):
+        low, high = plan.unit_members[unit], plan.unit_members[unit + 1]
+        was_read = _add_to_candidates(lists, low, high, one, norms, work, count)
+        for n in range(count):
+            table[unit - first, n] = scores[work.candidates[n]]
+            scores[work.candidates[n]] = 0
+        if was_read:
+            _clear(scores, lists, low, high)
+    return count
+
+
+@kernel
+def _add_to_candidates(
+    lists: Lists, low: int, high: int, weight: float, norms: np.ndarray, work: Workspace, count: int
+) -> bool:
+    """By the quicker way. Return whether the unit was read, and so added to other rows too."""
+    if count * (high - low) * _BISECTION_COST < _size(lists, low, high):
+        look_up(lists, low, high, weight, norms, work, count)
+        return False
+    read(lists, low, high, weight, norms, work, count, NEVER)
+    return True
 
 
 @kernel
@@ -91,14 +178,10 @@ def _score(
     for unit in range(deferred, end):
         weight = plan.weights[unit]
         low, high = plan.unit_members[unit], plan.unit_members[unit + 1]
-        size = _size(lists, low, high)
-        if count * _DROPPING_COST < size:
+        if count * _DROPPING_COST < _size(lists, low, high):
             count = drop_hopeless(work, count, np.float32(floor - bound))
         bound -= weight
-        if count * (high - low) * _BISECTION_COST < size:
-            look_up(lists, low, high, weight, norms, work, count)
-        else:
-            read(lists, low, high, weight, norms, work, count, NEVER)
+        if _add_to_candidates(lists, low, high, weight, norms, work, count):
             read_end = high
     return int(count), read_end
 

@@ -80,6 +80,22 @@ def test_company_and_threads_change_nothing(index):
         assert np.array_equal(one.keys, shared.keys) and np.array_equal(one.scores, shared.scores)
 
 
+def test_similar_queries_share_work_and_keep_their_results(indexed):
+    draw = random.Random(1)
+    texts = (" ".join(draw.choices(WORDS, ZIPF, k=draw.randint(1, 6))) for _ in range(70_000))
+    index = indexed({f"d{number}": text for number, text in enumerate(texts)})
+    for seed in range(40):
+        common = random_query(seed)
+        others = draw.sample(WORDS, 8)
+        queries = [Query({**common.terms, w: 1}, common.groups, common.clauses) for w in others]
+        queries += [Query({word: draw.random()}) for word in (*others[:2], "absent")]
+        for k in (1, 10, 500):
+            for query, shared in zip(queries, index.search(queries, k), strict=True):
+                [alone] = index.search([query], k)
+                assert np.array_equal(alone.keys, shared.keys)
+                assert np.array_equal(alone.scores, shared.scores)
+
+
 def test_order_of_terms_changes_nothing(index):
     assert hits(index, " ".join(WORDS), 100) == hits(index, " ".join(reversed(WORDS)), 100)
 
