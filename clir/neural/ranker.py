@@ -20,10 +20,10 @@ MOST_DEPTH = 1000
 # Hits of BM25 that take part, so that the order does not depend on how many are asked for.
 LEXICAL_HITS = 1000
 # Chosen on the NFCorpus dev topics. The best BM25 score counts as 1.
-DENSE_WEIGHT = 2.0
+DENSE_WEIGHT = 1.5
 FEEDBACK_DOCUMENTS = 5
-FEEDBACK_WEIGHT = 0.5
-CROSS_WEIGHT = 0.05
+FEEDBACK_WEIGHT = 1.0
+CROSS_WEIGHT = 0.04
 
 
 @dataclass(frozen=True)

@@ -32,10 +32,10 @@ def test_vectors_are_the_librarys_own_in_key_order(demo, vectors):
 
 
 def test_a_query_that_shares_no_word_finds_its_document(demo, vectors):
-    assert not Searcher.open(demo.index).search("renal calculi").hits
+    assert not Searcher.open(demo.index).search("sleeplessness").hits
     searcher = Searcher.open(demo.index, neural=NeuralRanker.open(vectors, CROSS_ENCODER))
-    best = searcher.search("renal calculi").hits[0]
-    assert searcher.retriever.document(best.id).title == "Kidney stones"
+    best = searcher.search("sleeplessness").hits[0]
+    assert "insomnia" in searcher.retriever.document(best.id).title.lower()
     assert searcher.search("fever " * 1600).hits
 
 

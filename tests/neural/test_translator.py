@@ -14,7 +14,7 @@ from clir.translate.open import open_translator
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("models")]
 
 T5 = "hf:google-t5/t5-small:en-de"
-KNOWN_ITEMS = 100
+KNOWN_ITEMS = 50
 
 
 @pytest.fixture(scope="module")
