@@ -79,6 +79,8 @@ def units_of(query: Query, look_up: Callable[[str], Term], documents: int) -> Un
 
 def plan_of(queries: Collection[Units], share: bool) -> Plan:
     """Unless the queries `share` their work, the envelope is empty."""
+    # The envelope holds a unit once, so it cannot bound a query that holds it twice.
+    share = share and all(len({unit[2:] for unit in units}) == len(units) for units in queries)
     every = [unit for units in queries for unit in units] if share else []
     envelope = sorted({unit[2:]: unit for unit in every}.values(), reverse=True)
     places = {unit[2:]: place for place, unit in enumerate(envelope)}
