@@ -1,5 +1,7 @@
 """The `clir` program: gathers the commands, and turns errors into one line each."""
 
+import atexit
+import gc
 import importlib
 import logging
 import os
@@ -37,6 +39,9 @@ def options(
 
 
 def main() -> None:
+    # Collecting garbage during imports and at exit would take a fifth of a short command's time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="clir")
     except BrokenPipeError:
