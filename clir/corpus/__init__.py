@@ -1,0 +1,1 @@
+"""Parallel text from the web: crawling, page pairing, sentence alignment and cleaning."""
