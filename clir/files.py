@@ -5,7 +5,7 @@ import os
 import re
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
@@ -19,6 +19,7 @@ StrPath = str | os.PathLike[str]
 MANIFEST = "manifest.json"
 LOCK = ".clir-lock"
 
+_GENERATION = "data-" + "[0-9a-f]" * 16
 _OPEN_FILE = re.compile(r"/dev/(stdin|stdout|stderr|fd/\d+)|/proc/self/fd/\d+")
 
 
@@ -61,6 +62,17 @@ def write_whole(path: StrPath, *, binary: bool = False) -> Iterator[IO[Any]]:
     finally:
         with suppress(OSError):
             partial.unlink()
+
+
+def refuse_overwriting(out: StrPath, inputs: Iterable[StrPath | None]) -> None:
+    """Stop a command whose output file is one of its inputs, or a part of any artefact."""
+    if is_stream(out) or not (target := Path(out).resolve()).is_file():
+        return
+    if any(path and Path(path).exists() and target.samefile(path) for path in inputs):
+        raise InputError("is an input of this command; refusing to overwrite it", out)
+    part = target.parent if target.parent.match(_GENERATION) else target
+    if (part != target or part.name == MANIFEST) and _is_artefact(part.parent):
+        raise InputError("is part of an artefact; refusing to overwrite it", out)
 
 
 @contextmanager
@@ -143,5 +155,5 @@ def fingerprint(path: StrPath) -> str:
 
 
 def _is_artefact(folder: Path) -> bool:
-    generations = folder.glob("data-" + "[0-9a-f]" * 16)
+    generations = folder.glob(_GENERATION)
     return (folder / LOCK).exists() or ((folder / MANIFEST).is_file() and any(generations))

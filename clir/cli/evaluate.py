@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from clir.cli.options import Encoding, RewriteIds, Split, TopicFields, TopicLanguage
-from clir.errors import InputError
+from clir.files import refuse_overwriting
 from clir.formats.tables import one_line, to_text
 from clir.progress import log
 
@@ -145,8 +145,7 @@ def fuse(
     from clir.formats.topic_ids import check_shared_topics, rewrite_topic_ids
 
     read = [rewrite_topic_ids(read_run(path, encoding), rewrite_ids) for path in runs]
-    if out.exists() and any(path.exists() and out.samefile(path) for path in runs):
-        raise InputError("is one of the runs to combine; refusing to overwrite it", out)
+    refuse_overwriting(out, runs)
     filled = [(path, run) for path, run in zip(runs, read, strict=True) if run]
     for path, run in filled[1:]:
         check_shared_topics(filled[0][1], run, str(path), other=str(filled[0][0]))

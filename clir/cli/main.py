@@ -20,6 +20,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 # Command modules import the engines inside their functions, which keeps `--help` quick.
 for module in pkgutil.iter_modules(clir.cli.__path__, "clir.cli."):
@@ -27,10 +28,21 @@ for module in pkgutil.iter_modules(clir.cli.__path__, "clir.cli."):
         app.add_typer(commands)
 
 
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print("clir", version("clir-toolkit"))
+        raise typer.Exit
+
+
 @app.callback()
 def options(
     quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress.")] = False,
     debug: Annotated[bool, typer.Option("--debug", help="Show tracebacks.")] = False,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
 ) -> None:
     log = logging.getLogger("clir")
     log.handlers = [logging.StreamHandler()]
@@ -38,12 +50,18 @@ def options(
     log.setLevel(logging.DEBUG if debug else logging.WARNING if quiet else logging.INFO)
 
 
+def _switches_first(arguments: list[str]) -> list[str]:
+    """`--quiet` and `--debug` belong to the program, but may be typed after the command."""
+    end = arguments.index("--") if "--" in arguments else len(arguments)
+    return sorted(arguments[:end], key=lambda a: a not in ("--quiet", "--debug")) + arguments[end:]
+
+
 def main() -> None:
     # Collecting garbage during imports and at exit would take a fifth of a short command's time.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
     try:
-        app(prog_name="clir")
+        app(_switches_first(sys.argv[1:]), prog_name="clir")
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)

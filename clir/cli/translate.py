@@ -66,7 +66,7 @@ def translate(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Translate each line of a file."""
-    from clir.files import write_whole
+    from clir.files import refuse_overwriting, write_whole
     from clir.formats.lines import read_lines
     from clir.translate.adapt.terminology import terminology_arrays, with_terminology
     from clir.translate.open import QUERY, SENTENCE, is_nbest_file, open_translator
@@ -77,6 +77,10 @@ def translate(
         check_nbest(nbest)
     elif alignment:
         raise InputError("--alignment is a field of n-best lines; add --nbest 1")
+    if out == Path("-"):
+        out = None
+    elif out:
+        refuse_overwriting(out, [file, path, *(glossary or ()), *(memory or ()), *(synonyms or ())])
     weights = weights or (SENTENCE if sentences else QUERY)
     lines, sources = read_lines(file, encoding), None
     if is_nbest_file(path):
