@@ -33,6 +33,9 @@ _SHEET_SUFFIXES = (".tsv", ".csv", ".tab")
 _ASSET_SUFFIXES = {".css", ".js", ".map", ".svg", ".pdf", ".dtd", ".md5", *OFFICE_SUFFIXES}
 _CORPUS = re.compile(r"(^|/)(corpus|collection|docs?|documents)\b", re.IGNORECASE)
 
+# An id and a tab; not a label such as `Dose:`, nor the number or bullet of a list's item.
+_KEYED_ROW = re.compile(r" *(?!(?:\(?\w{1,3}[.)]|\W) *\t)\S*[^\s:] *\t")
+
 
 def read_documents(paths: StrPath | Iterable[StrPath], encoding: str = "utf-8") -> Iterator[Record]:
     """The documents of files, folders and archives. Repeated ids are for the caller to refuse."""
@@ -109,7 +112,7 @@ def _records(text: Text, seen: set[str], alone: bool) -> Iterator[Record]:
 
 def _looks_like_sheet(text: Text) -> bool:
     lines = [line for line in re.split(r"[\r\n]+", text.head)[:50] if line.strip()]
-    keyed = sum(bool(re.match(r" *\S*[^\s:] *\t", line)) for line in lines)
+    keyed = sum(bool(_KEYED_ROW.match(line)) for line in lines)
     if 2 * keyed > len(lines):
         return True
     headers = (split_line(line[:2000], s) for line in lines[:5] for s in TAB + CSV_SEPARATORS)

@@ -12,9 +12,11 @@ from clir.formats.languages import KNOWN
 from clir.formats.lines import Text, open_text, shown
 from clir.formats.segments import is_sgm, sgm_segments
 from clir.formats.sources import Source
+from clir.progress import log
 
 _BOTH_SIDES = (".tsv", ".csv", ".tab", ".tmx")
-LANGUAGE_PAIR = re.compile(r"(?<![a-z])(?=([a-z]{2,3})-([a-z]{2,3})(?![a-z]))")
+_REGION = re.compile(r"(?<![A-Za-z])([a-z]{2})[-_][A-Z]{2}(?![A-Za-z])")
+_LANGUAGE_PAIR = re.compile(r"(?<![a-z])(?=([a-z]{2,3})-([a-z]{2,3})(?![a-z]))")
 _ROLE = re.compile(r"(?<![a-z])(src|ref|source|reference)([-.]?[a-d]|\d*)(?![a-z])")
 
 
@@ -24,17 +26,17 @@ class Side(NamedTuple):
 
 
 def side_of(file: Source, source: str, target: str) -> Side | None:
-    """Read `news.de`, `news.de-en.de`, `news_de.txt`, `news-ref.en.sgm`, `news.en1` and so on."""
+    """Read `news.de`, `news.de-en.de`, `news_de.txt`, `news-ref.en.sgm`, `de/news.txt` and more."""
     if file.suffix in _BOTH_SIDES:
         return None
     codes = KNOWN | {source: source, target: target}
     roles = dict.fromkeys(("src", "source"), source) | dict.fromkeys(
         ("tgt", "trg", "target", "ref"), target
     )
-    name = file.plain_name.name.lower()
+    name = _REGION.sub(r"\1", file.plain_name.name).lower()
     # A pair such as `de-en` names the corpus, not a side.
     masked = name
-    for pair in LANGUAGE_PAIR.finditer(name):
+    for pair in _LANGUAGE_PAIR.finditer(name):
         if pair[1] in codes and pair[2] in codes:
             masked = f"{masked[: pair.start()]:#<{pair.end(2)}}{masked[pair.end(2) :]}"
     words = list(re.finditer(r"(?<![a-z0-9])([a-z]+)(\d?|\.\d)(?![a-z0-9])", masked))[::-1]
@@ -44,7 +46,47 @@ def side_of(file: Source, source: str, target: str) -> Side | None:
                 rest = _ROLE.sub("*", f"{name[: word.start()]}*{name[word.end() :]}")
                 folder = f"{Path(file.name).parent}/"
                 return Side(folder + re.sub(r"\*([-._]\*)*", "*", rest), names[word[1]])
+    home = Path(file.name).parent
+    if (language := codes.get(home.name.lower())) and language in (source, target):
+        return Side(f"{home.parent}/*/{name}", language)
     return None
+
+
+def named_pairs(name: str) -> list[tuple[str, str]]:
+    """The language pairs in a name such as `news.de-en.tsv` or `deu_eng/train.tsv`."""
+    found = _LANGUAGE_PAIR.findall(name.lower().replace("_", "-"))
+    pairs = [(KNOWN[a], KNOWN[b]) for a, b in found if a in KNOWN and b in KNOWN]
+    return [(a, b) for a, b in pairs if a != b]  # `de-DE` is one language
+
+
+def other_pair(name: str, source: str, target: str) -> str | None:
+    """The pair that a name gives in place of these languages, as `fr-en` does for de and en."""
+    wanted = {source, target}
+    # A pair with neither language is more likely a pair of words, such as `per-it`.
+    pairs = [pair for pair in named_pairs(name) if wanted & set(pair)]
+    if pairs and len(wanted & KNOWN.keys()) == 2 and wanted - set(chain(*pairs)):
+        return "-".join(pairs[0])
+    return None
+
+
+def in_languages(files: list[Source], source: str, target: str) -> list[Source]:
+    """A folder's files, without those that their names or folders give to other languages."""
+    folders = {
+        file: {KNOWN[p] for p in map(str.lower, file.plain_name.parent.parts) if p in KNOWN}
+        for file in files
+    }
+    # Only beside `de/` is `it/` Italian, and not a domain.
+    by_language = any(source in codes for codes in folders.values())
+    others = dict.fromkeys(
+        file
+        for file, codes in folders.items()
+        if other_pair(file.inner, source, target)
+        or (by_language and source not in codes and codes - {target})
+    )
+    if others:
+        message = "skipped %d files named for other languages than %s and %s, such as %s"
+        log.warning(message, len(others), source, target, next(iter(others)).name)
+    return [file for file in files if file not in others]
 
 
 def aligned_rows(files: list[Source], encoding: str) -> Iterator[list[str]]:

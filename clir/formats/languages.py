@@ -11,7 +11,17 @@ _SPELLINGS = """
     pt por portuguese, ro ron rum romanian, ru rus russian, sk slk slo slovak, sl slv slovenian,
     sv swe swedish, tr tur turkish, uk ukr ukrainian, zh zho chi chinese
 """
-KNOWN = {name: group.split()[0] for group in _SPELLINGS.split(",") for name in group.split()}
+# What speakers of the eight main languages call their own, and English.
+_NATIVE_NAMES = """
+    cs čeština cestina česky cesky, de deutsch, es español espanol, fr français francais,
+    hu magyar, pl polski, sv svenska,
+    en angličtina anglicky englisch inglés anglais angol angielski engelska
+"""
+KNOWN = {
+    name: group.split()[0]
+    for group in f"{_SPELLINGS},{_NATIVE_NAMES}".split(",")
+    for name in group.split()
+}
 
 
 def language_code(name: str) -> str:

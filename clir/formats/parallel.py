@@ -1,19 +1,16 @@
 """Parallel text: tables, file pairs, OPUS zips, TMX and WMT files."""
 
-import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
 from clir.errors import InputError
 from clir.files import StrPath
-from clir.formats.delimited import TAB
-from clir.formats.file_pairs import LANGUAGE_PAIR, aligned_rows, side_of
-from clir.formats.languages import KNOWN, language_code
-from clir.formats.lines import Text, open_text, shown
+from clir.formats.file_pairs import aligned_rows, in_languages, side_of
+from clir.formats.languages import language_code
+from clir.formats.lines import open_text
+from clir.formats.pair_tables import pair_rows, report_dropped
 from clir.formats.segments import tmx_rows
-from clir.formats.sheet import Sheet, find_column
 from clir.formats.sources import NOTICE, Source, bundles, file_source, listed
 from clir.formats.xml import first_tag
 from clir.names import OPUS
@@ -22,8 +19,6 @@ from clir.progress import log
 # A corpus is its name and its rows: a source text, then one or more translations.
 Corpus = tuple[str, Iterator[list[str]]]
 
-_SOURCES = ("source", "src", "sourcetext", "original")
-_TARGETS = ("target", "tgt", "trg", "targettext", "translation", "reference", "ref")
 _OPUS_EXTRAS = (".ids", ".scores")
 
 
@@ -46,7 +41,7 @@ def read_parallel(
                 yield left, right
             else:
                 dropped += 1
-        _report(name, dropped, "an empty side")
+        report_dropped(name, dropped, "an empty side")
         if row is None:
             log.warning("%s: holds no sentence pairs", name)
 
@@ -64,16 +59,11 @@ def read_references(
     for name, rows in _corpora(paths, source, target, encoding, reverse, references=True):
         items = [(row[0].strip(), [*filter(None, map(str.strip, row[1:]))]) for row in rows]
         whole = [item for item in items if all(item)]
-        _report(name, len(items) - len(whole), "an empty side")
+        report_dropped(name, len(items) - len(whole), "an empty side")
         found += whole
     if not found:
         raise InputError("holds no sentence pairs", paths[0] if paths else None)
     return found
-
-
-def _report(name: str, dropped: int, reason: str) -> None:
-    if dropped:
-        log.warning("%s: dropped %d pair%s with %s", name, dropped, "s" * (dropped > 1), reason)
 
 
 def _corpora(
@@ -89,7 +79,7 @@ def _corpora(
             if tag == "tmx":
                 yield text.name, tmx_rows(text, source, target)
             elif tag != "cesalign":
-                yield text.name, _sheet_rows(text, source, target, reverse, references)
+                yield text.name, pair_rows(text, source, target, reverse, references)
 
 
 def _groups(paths: list[StrPath], source: str, target: str) -> Iterator[list[Source]]:
@@ -103,7 +93,7 @@ def _groups(paths: list[StrPath], source: str, target: str) -> Iterator[list[Sou
         for bundle in bundles(path):
             data = [file for file in bundle if not _is_extra(file)]
             if not bundle or bundle[0].inner:
-                yield from _matched(data, source, target)
+                yield from _matched(in_languages(data, source, target), source, target)
             elif data and side_of(data[0], source, target):
                 named += data  # its partner may be a later path
             elif data or len(paths) == 1:
@@ -141,59 +131,3 @@ def _matched(files: list[Source], source: str, target: str) -> Iterator[list[Sou
             log.warning("%s: skipped, since it has no %s side", members[0].name, source)
         else:
             yield from ([file] for file in members)
-
-
-def _sheet_rows(
-    text: Text, source: str, target: str, reverse: bool, references: bool
-) -> Iterator[list[str]]:
-    def columns(keys: list[str]) -> list[int]:
-        names = [KNOWN.get(name, name) for name in (re.sub(r"\d$", "", key) for key in keys)]
-        left = find_column(names, (source, *_SOURCES))
-        right = [c for c, name in enumerate(names) if name in (target, *_TARGETS) and c != left]
-        return [left, *right] if left is not None and right else []
-
-    sheet = Sheet(text, lambda keys: bool(columns(keys)), keyed=False)
-    usual = Counter(len(row) for row in sheet.sample).most_common(1)
-    width = len(sheet.header or ()) or (usual[0][0] if usual else 2)
-    picked = (
-        columns(sheet.header)
-        if sheet.header
-        else _headerless_columns(sheet, source, target, reverse)
-    )
-    overlong = 0
-    for line, cells in sheet.rows():
-        if len(cells) != width or width == 1:
-            if len(cells) == 1:
-                raise text.error(_one_sided(cells[0], width, source, target), line)
-            if (picked or not references) and "".join(cells[max(width, 2) :]).strip():
-                overlong += 1
-                continue
-            cells += [""] * (width - len(cells))
-        yield [cells[column] for column in picked] if picked else cells
-    separator = "tab" if sheet.separator == TAB else repr(sheet.separator)
-    _report(text.name, overlong, f"a stray {separator}")
-
-
-def _headerless_columns(sheet: Sheet, source: str, target: str, reverse: bool) -> list[int]:
-    """Which columns to take, if not simply all from the first."""
-    rows = sheet.sample
-    named = [KNOWN.get(cell.lower()) for cell in (rows[0] if rows else ())]
-    if all(named) and len(set(named)) > 1 and {source, target} & set(named):
-        problem = f"the header {shown(' '.join(rows[0]))} does not name both {source} and {target}"
-        raise sheet.text.error(problem, sheet.first_line)
-    numbered = rows and all(len(r) > 2 and re.fullmatch(r"[-\d.]+", r[0]) and r[2] for r in rows)
-    first = 1 if numbered else 0
-    if reverse:
-        return [first + 1, first]
-    name = sheet.text.source.plain_name.name.lower()
-    pairs = LANGUAGE_PAIR.findall(name)
-    if source != target and any(tuple(map(language_code, p)) == (target, source) for p in pairs):
-        log.warning("%s: read as %s, then %s, as its name says", sheet.text.name, target, source)
-        return [first + 1, first]
-    return [1, 2] if numbered else []
-
-
-def _one_sided(cell: str, width: int, source: str, target: str) -> str:
-    problem = f"expected {source} text, a tab and {target} text, not {shown(cell)}"
-    advice = f"; line-aligned files are named like corpus.{source} and corpus.{target}"
-    return problem + advice * (width == 1)

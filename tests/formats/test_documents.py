@@ -137,3 +137,10 @@ def test_monolingual_text(write):
     assert list(read_text([write("a.txt", "\n\n".join(plain))])) == plain
     for name in ("beir.jsonl", "plain.tsv", "comma.csv", "trecweb"):
         assert list(read_text([write(name, DOCUMENTS[name])])) == [*FLU[1:], *COLD[1:]]
+
+
+@pytest.mark.parametrize("marks", ["1. 2.", "a) b)", "(i) (ii)", "• •", "- -"])
+def test_a_list_in_a_text_file_is_not_a_table(write, marks):
+    text = "{}\tTake one tablet.\n{}\tDrink water.".format(*marks.split())
+    records = read_documents(write("leaflets", {"aspirin.txt": text}))
+    assert [(record.id, record.text) for record in records] == [("aspirin.txt", text)]

@@ -64,6 +64,9 @@ def test_quotes_and_odd_characters_are_text(write, pairs):
         "a.de.tok a.en.tok",
         "a-src.de a-ref.en",
         "german.txt english.txt",
+        "deutsch.txt englisch.txt",
+        "a.de_DE a.en_XX",
+        "a.de-AT.txt a.en-US.txt",
     ],
 )
 def test_file_pairs(write, names):
@@ -93,6 +96,63 @@ def test_reverse_changes_only_what_the_file_leaves_open(write, name):
 def test_other_languages_in_a_folder_are_not_mixed_in(write):
     files = {"a.de": GERMAN, "a.en": ENGLISH, "a.fr": "x\ny", "b.fr": "x", "b.en": "y"}
     assert read(write("corpus", files)) == PAIRS
+
+
+def test_sides_may_have_a_folder_each(write):
+    folder = write("corpus", {"de/a.txt": GERMAN, "en/a.txt": ENGLISH, "fr/a.txt": "x\ny"})
+    assert read(folder) == read(folder / "en/a.txt", folder / "de/a.txt") == PAIRS
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "a.de-en.tsv a.fr-en.tsv a.de-fr.tsv",
+        "de_en/a.tsv cs_en/a.tsv",
+        "de/it/a.tsv fr/it/a.tsv",
+        "it/a.tsv",
+        "per-it.tsv",
+    ],
+)
+def test_tables_of_other_languages_in_a_folder_are_not_mixed_in(write, names):
+    ours, *others = names.split()
+    files = {ours: PARALLEL["plain.tsv"]} | dict.fromkeys(others, "cœur\theart\n")
+    assert read(write("corpus", files)) == PAIRS
+
+
+def test_a_table_named_for_other_languages_is_refused(write):
+    with pytest.raises(InputError, match="its name says fr-en, not de-en"):
+        read(write("a.fr-en.tsv", "cœur\theart\n"))
+
+
+@pytest.mark.parametrize(
+    ("name", "header", "row"),
+    [
+        ("a.tsv", "English\tDeutsch\n", "{en}\t{de}"),
+        ("a.tsv", "en_text\tde_text\n", "{en}\t{de}"),
+        ("a.tsv", "sentence_en\tsentence_de\n", "{en}\t{de}"),
+        ("a.tsv", "Target sentence\tSource sentence\n", "{en}\t{de}"),
+        ("a.csv", "English term,German term\n", "{en},{de}"),
+        ("a.csv", "en-US;de-DE\n", "{en};{de}"),
+        ("a.en_de.tsv", "", "{en}\t{de}"),
+        ("a.tsv", "", "s{n}\t{de}\t{en}"),
+        ("a.tsv", "", "{n}\t{de}\t1{n}\t{en}"),
+        ("a.en-de.tsv", "", "{n}\t{en}\t1{n}\t{de}"),
+        ("a.de-en", "", "{de} ||| {en}"),
+        ("a.en-de", "", "{en} ||| {de}"),
+        ("a.jsonl", "", '{{"en": "{en}", "de": "{de}"}}'),
+        ("a.json", "", '{{"id": {n}, "translation": {{"en": "{en}", "de": "{de}"}}}}'),
+    ],
+)
+def test_sides_are_found_among_the_columns(write, name, header, row):
+    pairs = [("Herz", "heart"), ("die Leber", "the liver")]
+    rows = (row.format(n=n, de=de, en=en) for n, (de, en) in enumerate(pairs))
+    assert read(write(name, header + "\n".join(rows))) == pairs
+
+
+def test_one_odd_row_does_not_make_ids_the_source(write):
+    rows = "1\tHerz\theart\n2\tLeber\n3\tBlut\tblood\n"
+    assert read(write("a.tsv", rows)) == [("Herz", "heart"), ("Blut", "blood")]
+    assert ("Blut", "blood") in read(write("b.tsv", "Nr\tSatz\tSentence\n" + rows))
 
 
 def test_a_utf16_memory_follows_its_declaration(write):
@@ -131,6 +191,8 @@ def test_several_references(write):
         ({"a.de": "Herz\n"}, "a.de:1: .*named like corpus.de and corpus.en"),
         ({"a.tsv": "eins\tone\nzwei two\n"}, "a.tsv:2: expected de text, a tab and en text"),
         ({"a.tsv": "cs\ten\nsrdce\theart\n"}, "a.tsv:1: the header 'cs en' does not name"),
+        ({"a.txt": "ja ||| yes\nnein no\n"}, "a.txt:2: expected two texts"),
+        ({"a.jsonl": '{"cs": "ano", "en": "yes"}'}, "a.jsonl:1: expected the fields de and en"),
         ({"a.txt": "Ja, gut.\nNein.\n"}, "a.txt:1: expected de text"),
         ({"a.tmx": PARALLEL["memory.tmx"].replace('"de', '"cs')}, "its languages are 'cs', 'en'"),
         (
