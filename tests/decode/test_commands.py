@@ -7,7 +7,6 @@ import subprocess
 import sys
 from collections import Counter
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
@@ -18,8 +17,8 @@ from clir.text.analyzer import Analyzer
 from clir.translate.export import export_moses
 from clir.translate.open import WEIGHT_SETS, open_decoder, translator_of
 from clir.translate.system import System
+from tests import manual
 
-MANUAL = Path(__file__).parents[2] / "docs" / "translation.md"
 THREADS = {**os.environ, "CLIR_THREADS": "3"}
 
 
@@ -125,22 +124,8 @@ def test_a_trained_system_translates_the_same_after_export(demo, topics, tmp_pat
 
 def test_the_manual(demo, tmp_path):
     folder = shutil.copytree(demo.folder, tmp_path / "demo")
-    text = MANUAL.read_text("utf-8")
-    environment = {**os.environ, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
-    outputs = [
-        subprocess.run(
-            ["bash", "-eo", "pipefail", "-c", block]
-            if language == "sh"
-            else ["python", "-c", block],
-            cwd=folder,
-            env=environment,
-            check=True,
-            stdout=subprocess.PIPE,
-            encoding="utf-8",
-        ).stdout
-        for language, block in re.findall(r"```(sh|python)\n(.*?)```", text, re.DOTALL)
-    ]
-    translating, python, tuning, exporting = outputs
+    translating, tuning, exporting = manual.run_all("translation", folder)
+    [python] = manual.run_all("translation", folder, "python")
     assert re.search("^.*pain.* AND .*\n0 [|]{3} .* TranslationModel0= ", translating)
     assert "Lumbago" in translating
     assert "tumour" in python

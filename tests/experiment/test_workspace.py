@@ -1,5 +1,4 @@
 import json
-import os
 import re
 import shlex
 import socket
@@ -17,13 +16,9 @@ from clir.errors import InputError
 from clir.experiment.run import run_experiment
 from clir.experiment.workspace import starter_files
 from clir.text.tokenizer import tokenize
+from tests import manual
 
 ROOT = Path(__file__).parents[2]
-
-
-def blocks(language):
-    page = (ROOT / "docs" / "experiments.md").read_text(encoding="utf-8")
-    return re.findall(rf"```{language}\n(.*?)```", page, re.DOTALL)
 
 
 def test_init_adds_what_is_missing_and_keeps_what_is_there(clir, tmp_path):
@@ -96,16 +91,12 @@ def test_the_demo_serves_the_sample(demo):
 
 @pytest.mark.slow
 def test_the_commands_in_the_docs(tmp_path):
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    options = {"cwd": tmp_path, "env": os.environ | {"PATH": path}, "text": True}
     (tmp_path / "work" / "runs").mkdir(parents=True)
-    (tmp_path / "work" / "runs" / "mine.toml").write_text(*blocks("toml"))
-    sample, mine, pool, demo = (
-        subprocess.check_output(["sh", "-ec", block], **options) for block in blocks("sh")
-    )
+    (tmp_path / "work" / "runs" / "mine.toml").write_text(*manual.blocks("experiments", "toml"))
+    sample, mine, pool, demo = manual.run_all("experiments", tmp_path)
     assert sample in demo
     assert re.fullmatch(r"(\d+\tdoc\d+\n)+", pool)
-    score = float(subprocess.check_output([sys.executable, "-c", *blocks("python")], **options))
+    score = float(*manual.run_all("experiments", tmp_path, "python"))
     assert re.search(rf"de +default +{score:.4f}", mine)
     assert float(re.search(r"no compound splitting +(\S+)", mine)[1]) < score
 

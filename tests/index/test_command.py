@@ -1,33 +1,28 @@
-import os
 import re
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
 from clir.index.reader import Index
+from tests import manual
 from tests.index.oracle import hits, terms
 
 ROOT = Path(__file__).parents[2]
-MANUAL = (ROOT / "docs/index.md").read_text(encoding="utf-8")
 
 
 def test_the_manual(tmp_path):
     (tmp_path / "index").mkdir()
     shutil.copy(ROOT / "index/sample.jsonl", tmp_path / "index")
-    (shell,), (python,) = (re.findall(rf"```{k}\n(.*?)```", MANUAL, re.S) for k in ("sh", "python"))
-    env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    subprocess.run(["sh", "-ec", shell], cwd=tmp_path, env=env, check=True)
-    printed = subprocess.check_output([sys.executable, "-c", python], cwd=tmp_path, text=True)
+    manual.run_all("index", tmp_path)
+    [printed] = manual.run_all("index", tmp_path, "python")
     assert re.search(r"^new1 \S+ Two doses", printed, re.M)
     index = Index.open(tmp_path / "my-index")
     assert index.document("doc01") is None and index.document("doc03")
 
 
 def test_the_manuals_table_of_terms():
-    rows = re.findall(r"^\| (`.*`) \| `(.*)` \| .* \|$", MANUAL, re.M)
+    rows = re.findall(r"^\| (`.*`) \| `(.*)` \| .* \|$", manual.page("index"), re.M)
     assert len(rows) == 6
     for texts, expected in rows:
         assert all(terms(text) == expected.split() for text in re.findall("`(.*?)`", texts))

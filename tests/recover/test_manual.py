@@ -10,9 +10,10 @@ import pytest
 from clir.index.build import build_index
 from clir.translate.recover.weights import Weights
 from clir.translate.train import train_translator
+from tests import manual
 
 ROOT = Path(__file__).parents[2]
-PAGE = (ROOT / "docs" / "unknown-words.md").read_text("utf-8")
+PAGE = manual.page("unknown-words")
 
 
 def test_the_example_prints_what_it_says(tmp_path, monkeypatch, capsys):
@@ -21,7 +22,7 @@ def test_the_example_prints_what_it_says(tmp_path, monkeypatch, capsys):
     build_index(documents, "index/sample")
     pairs = [ROOT / "translate" / "sample.de-en.tsv"]
     train_translator("de", "en", pairs, "translate/sample-de-en", documents)
-    [example] = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
+    [example] = manual.blocks("unknown-words", "python")
     exec(example, {})
     assert f"# {capsys.readouterr().out.splitlines()[0]}\n" in example
 

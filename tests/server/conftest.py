@@ -50,11 +50,6 @@ def client(server):
         yield client
 
 
-@pytest.fixture(scope="session")
-def manual():
-    return (ROOT / "docs" / "service.md").read_text()
-
-
 class Monkey(ThreadingHTTPServer):
     """Answers as MTMonkey's own server does, by `script(task)`: a reply, bytes, or a status."""
 

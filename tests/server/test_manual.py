@@ -1,7 +1,6 @@
 """The commands of docs/service.md, with only the port changed."""
 
 import json
-import re
 import shutil
 import subprocess
 import sys
@@ -10,21 +9,19 @@ import pytest
 
 from benchmarks.harness import ROOT
 from benchmarks.traffic import running_server
+from tests import manual
 
 
 @pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("curl"), reason="curl is not installed")
-def test_the_commands_run(manual, demo, monkeypatch):
+def test_the_commands_run(demo, monkeypatch):
     monkeypatch.chdir(demo.folder)
-
-    def shell(command):
-        script = f'clir() {{ "{sys.executable}" -m clir "$@"; }}\n{command}'
-        return subprocess.check_output(["bash", "-ec", script], encoding="utf-8")
-
-    serve, *others = re.findall(r"```sh\n((?:clir|curl) .*?)```", manual, re.DOTALL)
-    with running_server(*shell(serve.replace("clir serve", "echo")).split()) as server:
+    serve, *others = (b for b in manual.blocks("service", "sh") if b.startswith(("clir", "curl")))
+    arguments = manual.run(serve.replace("clir serve", "echo"), demo.folder).split()
+    with running_server(*arguments) as server:
         search, rewrite, translate, remote = (
-            shell(command.replace("http://127.0.0.1:8000", server.url)) for command in others
+            manual.run(command.replace("http://127.0.0.1:8000", server.url), demo.folder)
+            for command in others
         )
     assert json.loads(search)["hits"][0]["title"] == "Kidney stones"
     assert json.loads(rewrite)["opensearch"]["query"]["bool"]["filter"]

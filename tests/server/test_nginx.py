@@ -13,16 +13,17 @@ import httpx
 import pytest
 
 from benchmarks.traffic import generate_load, running_server
+from tests import manual
 
 NGINX = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
 pytestmark = pytest.mark.skipif(not NGINX, reason="nginx is not installed")
 
 
 @contextmanager
-def running_nginx(manual, folder, first, second):
+def running_nginx(folder, first, second):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    [site] = re.findall(r"```nginx\n(.*?)```", manual, re.DOTALL)
+    [site] = manual.blocks("service", "nginx")
     for old, new in {
         "10.0.0.1:8000": f"127.0.0.1:{first}",
         "10.0.0.2:8000": f"127.0.0.1:{second}",
@@ -49,11 +50,11 @@ def running_nginx(manual, folder, first, second):
         process.wait()
 
 
-def test_no_request_fails_when_an_instance_is_killed(manual, server, demo, index, tmp_path):
+def test_no_request_fails_when_an_instance_is_killed(server, demo, index, tmp_path):
     options = ("--index", index, "--translator", demo.translator("de"), "--workers", 1)
     with (
         running_server(*options, env={"TMPDIR": str(tmp_path)}) as victim,
-        running_nginx(manual, tmp_path, server.port, victim.port) as port,
+        running_nginx(tmp_path, server.port, victim.port) as port,
     ):
 
         def kill(second):

@@ -9,22 +9,17 @@ from pathlib import Path
 import pytest
 
 from clir.text.tokenizer import tokenize
+from tests import manual
 
 ROOT = Path(__file__).parents[2]
-PAGE = (ROOT / "docs/training.md").read_text(encoding="utf-8")
-
-
-def blocks(language):
-    return re.findall(rf"```{language}\n(.*?)```", PAGE, re.DOTALL)
+PAGE = manual.page("training")
 
 
 def test_the_examples_run(clir, tmp_path, monkeypatch):
     clir("init", tmp_path)
     monkeypatch.chdir(tmp_path)
-    script = f'clir() {{ "{sys.executable}" -m clir "$@"; }}\n' + "".join(blocks("sh"))
-    done = subprocess.run(["bash", "-ec", script], capture_output=True, text=True, check=True)
-    assert done.stdout == "sugar and blood pressure\n"
-    for block in blocks("python"):
+    assert "".join(manual.run_all("training", tmp_path)) == "sugar and blood pressure\n"
+    for block in manual.blocks("training", "python"):
         exec(block, {})
     assert "\nzucker ||| sugar ||| " in (tmp_path / "phrase-table").read_text(encoding="utf-8")
 
