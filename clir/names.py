@@ -7,6 +7,8 @@ from typing import NamedTuple
 DATASET, OPUS, HUB = "irds:", "opus:", "hf:"
 POOL = " + "
 _LANGUAGES = re.compile(r":([a-z]{2,3})-([a-z]{2,3})$")
+_ADDRESS = re.compile(r"(https?://)(?:[^/?#]*@)?([^?#]*)\??([^#]*).*", re.DOTALL)
+_PUBLIC_PARAMETERS = ("sourceLang=", "targetLang=", "systemId=")
 
 
 def is_name(path: str | os.PathLike[str]) -> bool:
@@ -20,6 +22,21 @@ def pool_members(translator: str | os.PathLike[str]) -> list[str]:
     if POOL not in text or os.path.exists(text):  # noqa: PTH110 (Path fails on overlong names)
         return []
     return [member.strip() for member in text.split(POOL)]
+
+
+def is_remote(translator: str | os.PathLike[str]) -> bool:
+    """Whether this is an address, or a pool that holds one."""
+    return any(map(_ADDRESS.match, pool_members(translator) or [os.fspath(translator)]))
+
+
+def without_secrets(translator: str | os.PathLike[str]) -> str:
+    """For saving and showing: an address loses its password, and parameters that may be keys."""
+    if members := pool_members(translator):
+        return POOL.join(map(without_secrets, members))
+    if not (address := _ADDRESS.match(text := os.fspath(translator))):
+        return text
+    kept = [part for part in address[3].split("&") if part.startswith(_PUBLIC_PARAMETERS)]
+    return f"{address[1]}{address[2]}?{'&'.join(kept)}"
 
 
 class HubModel(NamedTuple):

@@ -37,7 +37,7 @@ class Translate(pt.Transformer):
 
     def _translate(self, text: str) -> str:
         if isinstance(self.translator, Searcher):
-            return self.translator.rewrite(text).translation
+            return self.translator.rewrite(text).reranked
         return self.translator.translate(text, 1).hypotheses[0].text
 
     def __repr__(self) -> str:

@@ -61,8 +61,11 @@ class Searcher:
         if unknown := self.without - PARTS:
             choices = ", ".join(sorted(PARTS))
             raise InputError(f"no part is called {min(unknown)!r}; choose from {choices}")
-        if self.strategy == "rerank" and self.reranker is None:
-            raise InputError("the strategy 'rerank' needs a reranker")
+        if self.strategy == "rerank":
+            if self.reranker is None:
+                raise InputError("the strategy 'rerank' needs a reranker")
+            if self.translator and "hypothesis" not in self.reranker.models:
+                raise ArtefactError("the reranker was trained on no translations to choose among")
         if self.neural:
             self.neural.check(self.retriever)
         language = self.retriever.analyzer.language
@@ -121,6 +124,7 @@ class Searcher:
         return self._rewrite(self._translate(text), translation)
 
     def search(self, text: str, k: int = 10, translation: str | None = None) -> Result:
+        _check_hits(k)
         start = time.perf_counter()
         evidence = self._translate(text)
         translated = time.perf_counter()
@@ -136,6 +140,7 @@ class Searcher:
 
     def run(self, topics: Mapping[str, str], k: int = 1000) -> dict[str, dict[str, float]]:
         """For each topic, document ids and scores in rank order. It uses all cores."""
+        _check_hits(k)
 
         def search(topic: str) -> dict[str, float]:
             try:
@@ -159,9 +164,12 @@ class Searcher:
         return Rewrite(evidence, self.reranker, self._strategy, without, translation)
 
     def _retrieve(self, rewrite: Rewrite, text: str, k: int) -> dict[str, float]:
-        if k < 1:
-            raise InputError(f"the number of hits must be at least 1, not {k}")
         if self.neural:
-            return self.neural.rank(self.retriever, rewrite.query, text, rewrite.translation, k)
+            return self.neural.rank(self.retriever, rewrite.query, text, rewrite.reranked, k)
         keys, scores = rewrite.ranking(k)
         return dict(zip(self.retriever.document_ids(keys), scores.tolist(), strict=True))
+
+
+def _check_hits(k: int) -> None:
+    if k < 1:
+        raise InputError(f"the number of hits must be at least 1, not {k}")

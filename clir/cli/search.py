@@ -1,13 +1,18 @@
 """`clir search` and `clir explain`."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from clir.cli.options import Encoding, RewriteIds, Split, TopicFields, TopicLanguage
 from clir.errors import InputError
 from clir.strategies import STRATEGIES
+
+if TYPE_CHECKING:
+    from clir.searcher import Searcher
 
 commands = typer.Typer()
 
@@ -34,6 +39,8 @@ StrategyOption = Annotated[
 Feedback = Annotated[bool, typer.Option(help="Expand the default strategy's query from its hits.")]
 Nbest = Annotated[int, typer.Option(help="Hypotheses to consider.")]
 Topics = Annotated[str | None, typer.Option("--topics", metavar="FILE", help="A topic file.")]
+K1 = Annotated[float, typer.Option("--k1", help="BM25's saturation of term frequency.")]
+B = Annotated[float, typer.Option("--b", help="BM25's length normalisation.")]
 
 
 @commands.command()
@@ -50,8 +57,8 @@ def search(
         int | None, typer.Option("--hits", "-k", help="Default: 10, or 1,000 for each topic.")
     ] = None,
     nbest: Nbest = 20,
-    k1: Annotated[float, typer.Option("--k1", help="BM25's saturation of term frequency.")] = 0.9,
-    b: Annotated[float, typer.Option("--b", help="BM25's length normalisation.")] = 0.4,
+    k1: K1 = 0.9,
+    b: B = 0.4,
     vectors: Annotated[
         str | None, typer.Option(metavar="DIR", help="Add dense retrieval; see clir embed.")
     ] = None,
@@ -76,37 +83,26 @@ def search(
         raise InputError("give either a query, or --topics FILE and --out RUN")
     if not cross_encoder and (cross_depth is not None or cross_multilingual):
         raise InputError("--cross-depth and --cross-multilingual need --cross-encoder MODEL")
+    from clir.files import refuse_overwriting
     from clir.formats.runs import write_run
     from clir.formats.tables import one_line
     from clir.formats.topics import read_topics
     from clir.index.open import engine_settings, index_files, open_retriever
-    from clir.names import is_name, pool_members
+    from clir.names import is_name, pool_members, without_secrets
     from clir.progress import log
     from clir.searcher import Searcher
 
-    texts = {"query": query or ""}
-    if topics is not None:
-        texts = read_topics(
-            topics, fields, topic_language, encoding, rewrite_ids=rewrite_ids, split=split
-        )
     retriever, neural = open_retriever(index, k1, b), None
     if vectors or cross_encoder:
         from clir.neural.ranker import DEPTH, NeuralRanker
 
         depth = DEPTH if cross_depth is None else cross_depth
         neural = NeuralRanker.open(vectors, cross_encoder, depth, cross_multilingual)
-    searcher = Searcher.open(
-        retriever,
-        translator,
-        reranker,
-        strategy,
-        feedback,
-        nbest=nbest,
-        sources=None if topics is None else list(texts.values()),
-        neural=neural,
-    )
-    if out is None:
-        result = searcher.search(texts["query"], 10 if hits is None else hits)
+    models = (retriever, translator, reranker, strategy, feedback)
+    opening = partial(Searcher.open, *models, nbest=nbest, neural=neural)
+    if topics is None or out is None:
+        searcher = opening()
+        result = searcher.search(query or "", 10 if hits is None else hits)
         if translator:
             log.info("Searched for: %s", one_line(result.rewrite.translation))
         for rank, hit in enumerate(result.hits, 1):
@@ -116,12 +112,15 @@ def search(
         return
     translators = pool_members(translator or "") or [translator or ""]
     given = (*index_files(index), *translators, reranker, vectors, cross_encoder, topics)
-    files = [path for path in given if path and Path(path).exists()]
-    inputs = [path for path in given if path and (path in files or is_name(path))]
-    if out.exists() and any(map(out.samefile, files)):
-        raise InputError("is an input of this search; refusing to overwrite it", out)
+    inputs = [path for path in given if path and (is_name(path) or Path(path).exists())]
+    refuse_overwriting(out, inputs)
+    reading = partial(
+        read_topics, topics, fields, encoding=encoding, rewrite_ids=rewrite_ids, split=split
+    )
+    searcher, texts = _with_topics(opening, reading, translator, topic_language)
     hits = 1000 if hits is None else hits
-    settings = searcher.settings | {"hits": hits, "k1": k1, "b": b, "translator": translator}
+    settings = searcher.settings | {"hits": hits, "k1": k1, "b": b, "split": split}
+    settings |= {"translator": translator and without_secrets(translator)}
     settings |= {"fields": fields, "topic_language": topic_language, "rewrite_ids": rewrite_ids}
     settings |= engine_settings(searcher.retriever)
     write_run(out, searcher.run(texts, hits), tag, settings=settings, inputs=inputs)
@@ -143,6 +142,8 @@ def explain(
         str | None, typer.Option(metavar="FILE", help="Judgments, to show the true P@10.")
     ] = None,
     nbest: Nbest = 20,
+    k1: K1 = 0.9,
+    b: B = 0.4,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     fields: TopicFields = None,
     topic_language: TopicLanguage = None,
@@ -160,20 +161,42 @@ def explain(
     from clir.experiment.explain import explanation, render
     from clir.formats.qrels import read_qrels
     from clir.formats.topics import read_topics
+    from clir.index.open import open_retriever
     from clir.searcher import Searcher
 
-    sources = grades = None
-    if topics is not None:
-        texts = read_topics(
-            topics, fields, topic_language, encoding, rewrite_ids=rewrite_ids, split=split
-        )
-        if topic not in texts:
-            raise InputError(f"has no topic {topic!r}", topics)
-        query, sources = texts[topic], list(texts.values())
+    grades = None
     if qrels is not None and (grades := read_qrels(qrels, encoding).get(str(topic))) is None:
         raise InputError(f"has no judgments for topic {topic!r}", qrels)
-    searcher = Searcher.open(
-        index, translator, reranker, strategy, feedback, nbest=nbest, sources=sources
-    )
+    models = (open_retriever(index, k1, b), translator, reranker, strategy, feedback)
+    opening = partial(Searcher.open, *models, nbest=nbest)
+    if topics is None:
+        searcher = opening()
+    else:
+        reading = partial(
+            read_topics, topics, fields, encoding=encoding, rewrite_ids=rewrite_ids, split=split
+        )
+        searcher, texts = _with_topics(opening, reading, translator, topic_language)
+        if topic not in texts:
+            raise InputError(f"has no topic {topic!r}", topics)
+        query = texts[topic]
     facts = explanation(searcher, query or "", grades)
     print(json.dumps(facts, ensure_ascii=False, indent=1) if as_json else render(facts))
+
+
+def _with_topics(
+    open_searcher: Callable[..., "Searcher"],
+    read_topics: Callable[[str | None], dict[str, str]],
+    translator: str | None,
+    language: str | None,
+) -> tuple["Searcher", dict[str, str]]:
+    """Topics are by default in the translator's language, but an n-best file needs them first."""
+    if translator and language is None:
+        from clir.names import pool_members
+        from clir.translate.open import is_nbest_file
+
+        if not any(map(is_nbest_file, pool_members(translator) or [translator])):
+            searcher = open_searcher()
+            assert searcher.translator
+            return searcher, read_topics(searcher.translator.source_language)
+    texts = read_topics(language)
+    return open_searcher(sources=list(texts.values())), texts

@@ -14,6 +14,10 @@ NODE = np.dtype([("feature", np.int32), ("left", np.int32), ("value", np.float64
 Columns = dict[str, np.ndarray]
 
 
+class MissingFeature(ArtefactError):
+    """A model was trained on a feature that this translator's hypotheses do not have."""
+
+
 class Regressor(NamedTuple):
     """A linear part plus a sum of trees; either may be empty."""
 
@@ -27,7 +31,7 @@ class Regressor(NamedTuple):
         try:
             return np.array([columns[name] for name in self.features], np.float64)
         except KeyError as missing:
-            raise ArtefactError(
+            raise MissingFeature(
                 f"the reranker needs the feature {missing}, which this translator does not give; "
                 "train a reranker with this translator"
             ) from None

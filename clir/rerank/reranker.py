@@ -17,6 +17,8 @@ from clir.rerank.thesaurus import Thesaurus
 
 KIND = Kind("reranker", 1)
 _MODEL_ARRAYS = ("coefficients", "roots", "nodes")
+# N-best files leave this feature out. The hypotheses of a topic seldom differ in it.
+_UNPRINTED = "smt:UnknownWordPenalty0"
 
 
 class Prediction(NamedTuple):
@@ -41,7 +43,7 @@ class Reranker:
         features = hypothesis_features(evidence, self.groups, self.resources)
         differences = np.zeros(len(evidence.hypotheses))
         if evidence.translator is not None and (model := self.models.get("hypothesis")):
-            samples = model.samples(features)
+            samples = model.samples({_UNPRINTED: np.zeros(len(differences))} | features)
             differences = model.predict(centre(samples) if self.centred else samples)
         topic = self.models["topic"]
         level = topic.predict(topic.samples(features).mean(axis=1, keepdims=True))

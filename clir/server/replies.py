@@ -141,6 +141,8 @@ def _alternatives(rewritten: Rewrite, features: bool) -> list[schemas.Alternativ
     if features:  # naming every value is slow
         for alternative, candidate in zip(alternatives, rewritten.candidates, strict=True):
             alternative["features"] = dict(candidate.features)
+    if rewritten.evidence.boolean:  # the predictions favour whatever filters least
+        return alternatives
     return sorted(alternatives, key=lambda alternative: -(alternative["predicted_p10"] or 0))
 
 

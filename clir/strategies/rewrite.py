@@ -6,12 +6,16 @@ from typing import NamedTuple
 from clir.lazy import lazy
 from clir.query import Query
 from clir.rerank.evidence import DEPTH, Evidence
+from clir.rerank.regressors import MissingFeature
 from clir.rerank.reranker import Prediction, Reranker
 from clir.retrieval import Ranking
 from clir.strategies.default import default
 from clir.strategies.simple import merge, structured
 from clir.strategies.words import surface_words
 from clir.translation import Hypothesis
+
+# With less than this much of a term in its words' alternatives, a text is only stop words.
+LEAST_CONTENT = 0.5
 
 
 class Candidate(NamedTuple):
@@ -49,8 +53,13 @@ class Rewrite:
 
     @property
     def translation(self) -> str:
-        """The forced translation, or the reranker's choice, or the first hypothesis."""
-        return self.evidence.hypotheses[self._chosen].text if self._forced is None else self._forced
+        """The forced translation; else the reranker's choice under `rerank`, or the first."""
+        return self._text(self._chosen)
+
+    @property
+    def reranked(self) -> str:
+        """As `translation`, but the reranker's choice under every strategy except `first-best`."""
+        return self._text(0 if self._strategy == "first-best" else self._best)
 
     @property
     def untranslated(self) -> tuple[str, ...]:
@@ -76,23 +85,46 @@ class Rewrite:
 
     @lazy
     def prediction(self) -> Prediction | None:
-        return self._reranker.predict(self.evidence) if self._reranker else None
+        """None also if the reranker cannot score this translator, and the strategy need not."""
+        try:
+            return self._reranker.predict(self.evidence) if self._reranker else None
+        except MissingFeature:
+            if self._strategy in ("rerank", "merge"):
+                raise
+            return None
+
+    def _text(self, place: int) -> str:
+        return self.evidence.hypotheses[place].text if self._forced is None else self._forced
 
     @property
     def _chosen(self) -> int:
-        if self._strategy == "first-best" or len(self.evidence.hypotheses) == 1:
+        return self._best if self._strategy == "rerank" else 0
+
+    @property
+    def _best(self) -> int:
+        """The reranker has no say with operators: it favours whatever filters least."""
+        evidence = self.evidence
+        if len(evidence.hypotheses) == 1 or evidence.boolean or _is_empty(evidence):
             return 0
         return self.prediction.best if self.prediction else 0
 
     def _query(self, without: frozenset[str]) -> Query:
         ours = self._forced is None
         evidence = self.evidence if ours else Evidence(self.translation, self.evidence.retriever)
-        if self._strategy in ("first-best", "rerank"):
+        if self._strategy in ("first-best", "rerank") or _is_empty(evidence):
             return evidence.queries[self._chosen if ours else 0]
         # Operators filter by the translation that the user is shown, whatever else is scored.
-        clauses = evidence.queries[self._chosen if ours else 0].clauses if evidence.boolean else ()
+        clauses = evidence.queries[0].clauses
         if self._strategy == "default":
             return default(evidence, self._reranker, clauses, without)
         if self._strategy == "merge":
-            return replace(merge(evidence, self.prediction if ours else None), clauses=clauses)
+            prediction = self.prediction if ours and not evidence.boolean else None
+            return replace(merge(evidence, prediction), clauses=clauses)
         return replace(structured(evidence), clauses=clauses)
+
+
+def _is_empty(evidence: Evidence) -> bool:
+    """Hypotheses differ in their terms, so those of a stop word are all far-fetched but one."""
+    if evidence.queries[0].terms:
+        return False
+    return sum(group.weight for group in evidence.groups) < LEAST_CONTENT

@@ -3,14 +3,17 @@
 from collections.abc import Iterator
 
 from clir.query import Query
-from clir.rerank.evidence import DEPTH, Evidence
+from clir.rerank.evidence import Evidence
+
+# Searches for the terms that still have no word, and the documents read after each.
+SEARCHES, DOCUMENTS = 10, 3
 
 
 def surface_words(query: Query, translation: str, evidence: Evidence) -> dict[str, str]:
     """A term for which no word is found stands for itself."""
     terms = [*query.terms, *(term for group in query.groups for term in group.alternatives)]
     for required, excluded in query.clauses:
-        terms += [term for part in (required, *excluded) for any_of in part for term in any_of]
+        terms += sorted(t for part in (required, *excluded) for any_of in part for t in any_of)
     words = {term: term for term in terms}
     missing = set(terms)
     analyse = evidence.retriever.analyzer.terms
@@ -31,7 +34,10 @@ def _texts(translation: str, evidence: Evidence, missing: set[str]) -> Iterator[
     yield from (hypothesis.text for hypothesis in evidence.hypotheses)
     yield from (option.text for word in evidence.source_words for option in word.alternatives)
     retriever = evidence.retriever
-    for _ in range(DEPTH):
-        keys = retriever.search([Query(dict.fromkeys(sorted(missing), 1.0))], 3)[0].keys
+    for _ in range(SEARCHES):
+        sought = sorted(missing)
+        keys = retriever.search([Query(dict.fromkeys(sought, 1.0))], DOCUMENTS)[0].keys
         for document in filter(None, map(retriever.document, retriever.document_ids(keys))):
             yield f"{document.title} {document.text}"
+        if len(missing) == len(sought):
+            return

@@ -1,5 +1,6 @@
 """A Moses phrase-based system, with text tables and ARPA models, as a translator."""
 
+from functools import partial
 from pathlib import Path
 
 from clir.errors import InputError
@@ -7,6 +8,7 @@ from clir.files import StrPath
 from clir.formats.moses import unescape
 from clir.formats.moses_ini import FeatureLine, MosesIni, read_ini
 from clir.text.operators import OPERATORS
+from clir.text.tokenizer import tokenize
 from clir.translate.arrays import read_only
 from clir.translate.decode.features import BUILT_IN, FIRST_MODEL, MODEL, TABLE, Feature
 from clir.translate.decode.gather import UNLIMITED
@@ -18,7 +20,7 @@ from clir.translate.lm.arpa import read_model
 from clir.translate.table import PhraseTable
 from clir.translate.table_text import read_table
 from clir.translate.translator import PhraseTranslator
-from clir.translate.vocabulary import WordIds
+from clir.translate.vocabulary import Vocabulary, WordIds
 
 REORDERING = "LexicalReordering"
 _MODEL_KINDS = {MODEL, "SRILM", "IRSTLM", "LanguageModel"}
@@ -36,8 +38,8 @@ _UNSUPPORTED = (
 )
 
 
-def load_moses(path: StrPath) -> PhraseTranslator:
-    """The input is taken as already tokenised, cased and escaped as for Moses."""
+def load_moses(path: StrPath, *, typed: bool = False) -> PhraseTranslator:
+    """The input is taken as tokenised, cased and escaped as for Moses, unless it is `typed`."""
     ini = read_ini(path)
     _check_sections(ini)
     for line in ini.features:
@@ -63,12 +65,20 @@ def load_moses(path: StrPath) -> PhraseTranslator:
         term_keys=read_only(term_keys(target.words(), "")),
         distortion_limit=limit if 0 <= limit < LONGEST_JUMP else LONGEST_JUMP,
     )
-    return PhraseTranslator(model, ini.weights, tokenize=_split)
+    split = partial(_split_typed, model.source) if typed else _split
+    return PhraseTranslator(model, ini.weights, tokenize=split)
 
 
 def _split(text: str) -> list[str]:
     """Whatever looks like an operator here is an ordinary word of a text in capitals."""
     return [word.lower() if word in OPERATORS else word for word in unescape(text).split()]
+
+
+def _split_typed(known: Vocabulary, text: str) -> list[str]:
+    """A word that the tables lack as it stands, such as `Krebs?`, goes through our tokeniser."""
+    return [
+        token for word in _split(text) for token in ([word] if word in known else tokenize(word))
+    ]
 
 
 def _features(ini: MosesIni, tables: tuple[PhraseTable, ...], models: int) -> tuple[Feature, ...]:

@@ -63,7 +63,7 @@ def open_decoder(
 ) -> PhraseTranslator:
     """Open a translator that decodes: a trained system or a moses.ini."""
     if (ini := moses_ini_at(path)) is not None:
-        return load_moses(ini)
+        return load_moses(ini, typed=weights == RETRIEVAL)
     system = System.open(path)
     if weights not in (names := sorted({*WEIGHT_SETS, *system.weights})):
         raise InputError(f"has no weights named {weights!r}; it has {', '.join(names)}", path)

@@ -44,7 +44,7 @@ def test_frames_follow_pyterrier_s_data_model(demo, searcher):
     translated = Translate(str(demo.translator("de")))(topics)
     assert translated["query_0"].tolist() == ["Nierensteine", ""]
     assert "kidney" in translated["query"][0]
-    assert Translate(searcher)(topics)["query"][0] == searcher.rewrite("Nierensteine").translation
+    assert Translate(searcher)(topics)["query"][0] == searcher.rewrite("Nierensteine").reranked
     hits = Retrieve(searcher, 2, text=True)(topics)
     assert hits[["qid", "note", "rank"]].values.tolist() == [["7", "a", 0], ["7", "a", 1]]
     assert (hits["docno"][0], hits["title"][0]) == ("doc37", "Kidney stones")

@@ -1,11 +1,18 @@
+from dataclasses import replace
 from itertools import combinations
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from clir import Searcher
+from clir.rerank.features import Resources
+from clir.rerank.regressors import fit_linear
+from clir.rerank.reranker import Reranker
 from clir.strategies import STRATEGIES
+from clir.translation import Hypothesis, Translation
 
 WORDS = ("liver", "skin", "heart", "lung")
 SUBSETS = {"+".join(s): set(s) for n in (1, 2, 3, 4) for s in combinations(WORDS, n)}
@@ -61,3 +68,19 @@ def test_operators_survive_translation(demo, strategy):
     assert both and only
     assert found(searcher, "Blut AND Diabetes") == both
     assert found(searcher, "Blut NOT Diabetes") == only
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_the_reranker_cannot_weaken_a_filter(organs, strategy):
+    hypotheses = (Hypothesis("liver NOT skin", 0.0), Hypothesis("liver NOT hide", -1.0))
+    translator = SimpleNamespace(
+        target_language="en", translate=lambda text, n: Translation(tuple(text.split()), hypotheses)
+    )
+    most_hits = fit_linear(["rsv:hits"], np.array([[0.0], [10.0]]), np.array([0.0, 1.0]))
+    models = {"hypothesis": most_hits, "topic": most_hits}
+    searcher = Searcher(organs, translator, Reranker("en", ("rsv",), False, models, Resources()))
+    searcher = replace(searcher, strategy=strategy)
+    rewrite = searcher.rewrite("Leber NOT Haut")
+    assert rewrite.prediction.best == 1
+    assert rewrite.translation == rewrite.reranked == "liver NOT skin"
+    assert found(searcher, "Leber NOT Haut") == found(Searcher(organs), "liver NOT skin")

@@ -11,6 +11,9 @@ from clir.formats.topics import read_topics
 from clir.rerank.groups import group_alternatives
 from clir.strategies import STRATEGIES
 from clir.strategies.default import PARTS
+from clir.translate.export import export_moses
+from clir.translate.nbest_file import NbestFile
+from clir.translate.open import open_decoder
 from clir.translation import Alternative, SourceWord
 
 
@@ -69,6 +72,40 @@ def test_rerank_searches_for_the_hypothesis_with_the_best_prediction(german):
     assert rewrite.query == Searcher(german.retriever).rewrite(rewrite.translation).query
 
 
+def test_only_rerank_shows_the_rerankers_choice(demo, german):
+    texts = read_topics(demo.folder / "topics/sample.train.de.tsv").values()
+    text = next(text for text in texts if german.rewrite(text).prediction.best)
+    rewrite = german.rewrite(text)
+    assert rewrite.translation == replace(german, strategy="first-best").rewrite(text).translation
+    assert rewrite.reranked == replace(german, strategy="rerank").rewrite(text).translation
+    assert rewrite.reranked != rewrite.translation
+
+
+@pytest.mark.parametrize("strategy", ["rerank", "merge", "structured", "default"])
+def test_stop_words_find_nothing_whatever_else_they_might_mean(german, strategy, tmp_path):
+    (tmp_path / "nbest").write_text("0 ||| the ||| X0= -1 ||| -1\n0 ||| blood ||| X0= -2 ||| -2\n")
+    translator = NbestFile(tmp_path / "nbest", ["das"])
+    result = replace(german, translator=translator, strategy=strategy).search("das")
+    assert (result.hits, result.rewrite.translation) == ([], "the")
+
+
+def test_our_own_nbest_file_is_reranked_as_the_decoder_is(clir, demo, german, tmp_path):
+    text = "Schmerzen in der Brust"
+    options = ("--translator", demo.translator("de"), "--index", demo.index, "--nbest", 20)
+    (tmp_path / "nbest").write_text(clir("translate", *options, stdin=text).stdout)
+    live = replace(german, strategy="rerank")
+    saved = replace(live, translator=NbestFile(tmp_path / "nbest", [text]))
+    assert saved.search(text).hits == live.search(text).hits
+
+
+def test_a_moses_system_is_searched_with_queries_as_typed(demo, tmp_path):
+    ini = export_moses(open_decoder(demo.translator("de"), recovery=False), tmp_path / "moses")
+    assert Searcher.open(demo.index, ini).rewrite("Krebs, Blut?").query.terms.keys() >= {
+        "cancer",
+        "blood",
+    }
+
+
 def test_a_forced_translation_is_searched_as_english(german):
     forced = german.search("Krebs", translation="kidney stones")
     assert forced.hits == replace(german, translator=None).search("kidney stones").hits
@@ -101,6 +138,11 @@ def test_mismatches_are_refused(german, index_of, demo, tmp_path):
     other = Searcher.open(demo.index, tmp_path / "nbest", demo.reranker, sources=["Blut"])
     with pytest.raises(ClirError, match="needs the feature 'smt:"):
         replace(other, strategy="rerank").search("Blut")
+    result = other.search("Blut")
+    assert result.hits and result.rewrite.translation == "blood"
+    assert [candidate.predicted for candidate in result.rewrite.candidates] == [None, None]
+    with pytest.raises(ClirError, match=r"^the number of hits"):
+        german.run({"1": "Blut"}, 0)
 
 
 def test_a_group_without_its_resource_is_left_out(demo, tmp_path):
@@ -140,12 +182,28 @@ def test_the_command_line_gives_the_librarys_run(clir, demo, german, tmp_path):
     ]
 
 
+def test_topics_are_read_in_the_translators_language(clir, demo, german, tmp_path):
+    (tmp_path / "topics.tsv").write_text("id\ten\tde\n1\tskin\tNierensteine\n")
+    models = ["--index", demo.index, "--translator", demo.translator("de")]
+    arguments = [*models, "--topics", tmp_path / "topics.tsv"]
+    assert clir("search", *arguments, "--out", "-").stdout.startswith("1 Q0 doc37 1 ")
+    explained = clir("explain", *arguments, "--topic", 1, "--topic-language", "en", "--json")
+    assert json.loads(explained.stdout)["text"] == "skin"
+
+
 def test_a_failed_search_writes_nothing(clir, demo, tmp_path):
     (tmp_path / "topics.tsv").write_text(f"1\tblood\n2\t{'blood ' * 3000}\n")
     arguments = ["--topics", tmp_path / "topics.tsv", "--out", tmp_path / "run"]
     error = clir("search", "--index", demo.index, *arguments, fails=True).stderr
     assert len(error.splitlines()) == 1 and "limit" in error
     assert [path.name for path in tmp_path.iterdir()] == ["topics.tsv"]
+
+
+def test_a_run_never_replaces_part_of_the_index(clir, demo, tmp_path):
+    index = shutil.copytree(demo.index, tmp_path / "index")
+    arguments = ["--topics", demo.folder / "topics/sample.test.en.tsv"]
+    clir("search", "--index", index, *arguments, "--out", index / "manifest.json", fails=True)
+    assert Searcher.open(index).search("kidney").hits
 
 
 def test_explain_shows_true_precision(clir, demo, german):
