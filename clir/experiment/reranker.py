@@ -18,7 +18,6 @@ from clir.experiment.recipe import (
     Section,
     TranslatorPath,
     is_recipe,
-    is_url,
     load_recipe,
     output_folder,
 )
@@ -29,6 +28,7 @@ from clir.formats.topic_ids import check_shared_topics
 from clir.index.open import engine_settings, index_files, open_retriever
 from clir.index.reader import Index
 from clir.limits import NBEST
+from clir.names import is_remote, without_secrets
 from clir.progress import log, stage, track
 from clir.rerank.encyclopedia import Encyclopedia
 from clir.rerank.evidence import Evidence
@@ -39,6 +39,7 @@ from clir.rerank.training import JudgedTopic
 from clir.retrieval import Retriever
 from clir.strategies.training import train_reranker
 from clir.threads import thread_map
+from clir.translation import Translator
 
 
 class RerankerRecipe(Section):
@@ -89,10 +90,13 @@ def ensure_reranker(path: StrPath) -> Path:
     with stage(f"Building {out}"), build_artefact(out, KIND, settings, inputs) as writer:
         resources = _resources(recipe, encyclopedia, retriever)
         absent = {name for name, resource in resources._asdict().items() if resource is None}
-        topics = list(judged_topics(recipe, retriever, translators, path))
+        groups = [group for group in recipe.groups if group not in absent]
+        if not groups:
+            raise InputError(f"groups: none is left, as no {recipe.groups[0]} was given", path)
+        topics = list(_judged_topics(recipe, retriever, translators, path))
         reranker, report = train_reranker(
             topics,
-            [group for group in recipe.groups if group not in absent],
+            groups,
             resources,
             recipe.model,
             term_models=recipe.term_models,
@@ -105,7 +109,7 @@ def ensure_reranker(path: StrPath) -> Path:
     return out
 
 
-def judged_topics(
+def _judged_topics(
     recipe: RerankerRecipe, retriever: Retriever, translators: dict[str, Any], path: StrPath
 ) -> Iterator[JudgedTopic]:
     """Every judged topic in every language, translated."""
@@ -121,6 +125,7 @@ def judged_topics(
                 translator = open_translator(
                     translators[language], weights=RETRIEVAL, sources=sources, collection=words
                 )
+                _check_languages(translator, language, retriever, translators[language])
             elif language != retriever.analyzer.language:
                 raise InputError(f"translators: none is given for the topics in '{language}'", path)
             check_shared_topics(qrels, texts, name=str(file), option="rewrite_ids")
@@ -130,6 +135,15 @@ def judged_topics(
             for id, evidence in zip(ids, found, strict=True):
                 need = recipe.need.search(id)
                 yield JudgedTopic(need[0] if need else id, language, evidence, qrels[id])
+
+
+def _check_languages(translator: Translator, source: str, index: Retriever, name: StrPath) -> None:
+    for way, stated, wanted in (
+        ("from", translator.source_language, source),
+        ("into", translator.target_language, index.analyzer.language),
+    ):
+        if stated not in ("", wanted):
+            raise InputError(f"translates {way} '{stated}', not '{wanted}'", without_secrets(name))
 
 
 def _resources(recipe: RerankerRecipe, encyclopedia: Path | None, index: Retriever) -> Resources:
@@ -150,5 +164,7 @@ def _settings(recipe: RerankerRecipe) -> dict[str, Any]:
         "topics": [
             t.model_dump(exclude={"qrels"}) | {"files": list(t.files)} for t in recipe.topics
         ],
-        "translators": {code: is_url(t) and t for code, t in recipe.translators.items()},
+        "translators": {
+            code: is_remote(t) and without_secrets(t) for code, t in recipe.translators.items()
+        },
     }

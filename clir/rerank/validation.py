@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
+from clir.errors import InputError
 from clir.progress import track
 from clir.rerank.reranker import centre
 from clir.rerank.training import METHODS, Example, Method
@@ -20,9 +21,11 @@ def fold(need: str) -> int:
 
 def cross_validate(examples: Sequence[Example], method: Method) -> np.ndarray:
     """For each example, the P@10 of the choice of a model that never saw its need."""
-    chosen = np.array([example.precision[0] for example in examples])
+    chosen = np.zeros(len(examples))
     folds = [fold(example.need) for example in examples]
-    for held_out in set(folds) if len(set(folds)) > 1 else ():
+    if len(set(folds)) < 2:
+        raise InputError("cannot cross-validate: all topics of a language fall into one fold")
+    for held_out in set(folds):
         model = method.fit([e for e, f in zip(examples, folds, strict=True) if f != held_out])
         for place, example in enumerate(examples):
             if folds[place] == held_out:

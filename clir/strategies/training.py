@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from clir.errors import InputError
 from clir.progress import stage, track
 from clir.rerank.features import Resources, hypothesis_features
 from clir.rerank.regressors import Regressor
@@ -36,6 +37,11 @@ def train_reranker(
 ) -> tuple[Reranker, dict[str, Any]]:
     """The reranker, and facts about its training."""
     examples = [_example(topic, groups, resources) for topic in track(topics, "Features")]
+    if not any(example.precision.any() for example in examples):
+        raise InputError(
+            "no topic finds a relevant document, so there is nothing to learn; "
+            "do the qrels name the documents of this index?"
+        )
     translated = [e for e, topic in zip(examples, topics, strict=True) if topic.evidence.translator]
     method = METHODS[model]
     # The level must be predictable for any translator, so it leaves out the translator's features.

@@ -107,3 +107,31 @@ def test_a_reranker_trains_on_total_scores(server, demo, tmp_path):
     assert "smt:score" in features
     assert "smt:LM0" not in features
     assert all(0 <= candidate.predicted <= 1 for candidate in result.rewrite.candidates)
+
+
+def test_runs_and_rerankers_do_not_record_a_password(clir, demo, monkey, tmp_path):
+    address = monkey.address.replace("//", "//me:secret@") + "&key=secret"
+    topics, qrels = (
+        demo.folder / name for name in ("topics/sample.train.en.tsv", "qrels/sample.train.txt")
+    )
+    clir(
+        "search",
+        "--index",
+        demo.index,
+        "--translator",
+        address,
+        "--topics",
+        topics,
+        "--out",
+        tmp_path / "run",
+    )
+    (tmp_path / "remote.toml").write_text(
+        f"""kind = "reranker"
+        index = '{demo.index}'
+        translators.sv = '{address}'
+        topics = [{{ qrels = '{qrels}', files.sv = '{topics}' }}]"""
+    )
+    manifest = ensure_reranker(tmp_path / "remote.toml") / "manifest.json"
+    for record in (tmp_path / "run.settings.json", manifest):
+        assert monkey.address in record.read_text()
+        assert "secret" not in record.read_text()
