@@ -8,6 +8,7 @@ import time
 import traceback
 from collections.abc import Collection
 from contextlib import suppress
+from urllib.parse import unquote_to_bytes
 
 from starlette.datastructures import Headers
 from starlette.responses import JSONResponse, Response
@@ -71,10 +72,19 @@ class Guard:
             return JSONResponse({"detail": problem}, 400)
         is_open = not self._key or scope["path"] == "/health"
         if is_open or secrets.compare_digest(_presented_key(headers), self._key):
-            return None
+            return _encoding_refusal(scope["query_string"])
         # The challenge makes a browser ask for the key.
         challenge = {"WWW-Authenticate": 'Basic realm="clir", charset="UTF-8"'}
         return JSONResponse({"detail": "the API key is missing or wrong"}, 401, challenge)
+
+
+def _encoding_refusal(parameters: bytes) -> Response | None:
+    """Starlette would replace the bad bytes, and the search would be for other words."""
+    try:
+        unquote_to_bytes(parameters).decode()
+    except UnicodeDecodeError:
+        return JSONResponse({"detail": "parameters must be percent-encoded UTF-8"}, 422)
+    return None
 
 
 def _is_allowed(host: str, allowed: Collection[str]) -> bool:

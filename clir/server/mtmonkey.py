@@ -85,7 +85,7 @@ def add_mtmonkey_routes(api: FastAPI, worker: Worker) -> None:
     @api.get(
         "/translate",
         response_model=Outcome,
-        responses=problems(414),
+        responses=problems(414, 422),
         openapi_extra={"parameters": parameters},
     )
     @api.get("/translate/", include_in_schema=False)

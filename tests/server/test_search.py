@@ -131,3 +131,14 @@ def test_languages(client):
     translated = {each["code"]: each["translated_results"] for each in answer["languages"]}
     assert translated == {"en": False, "cs": False, "de": True, "fr": False}
     assert len(answer["pairs"]) == 4
+
+
+def test_a_query_in_another_encoding_is_refused(client):
+    response = client.get(f"/search?q={quote('bolest žaludku', encoding='cp1250')}")
+    assert (response.status_code, "UTF-8" in response.json()["detail"]) == (422, True)
+
+
+def test_with_operators_the_first_alternative_is_the_one_that_filters(client):
+    answer = search(client, "Hautkrebs AND Sonne", lang="de")
+    assert answer["translation"] == answer["alternatives"][0]["text"] == "skin cancer AND sun"
+    assert answer["hits"]
