@@ -71,7 +71,7 @@ def refuse_overwriting(out: StrPath, inputs: Iterable[StrPath | None]) -> None:
     if any(path and Path(path).exists() and target.samefile(path) for path in inputs):
         raise InputError("is an input of this command; refusing to overwrite it", out)
     part = target.parent if target.parent.match(_GENERATION) else target
-    if (part != target or part.name == MANIFEST) and _is_artefact(part.parent):
+    if (part != target or part.name == MANIFEST) and is_artefact(part.parent):
         raise InputError("is part of an artefact; refusing to overwrite it", out)
 
 
@@ -122,7 +122,7 @@ def files_under(path: StrPath) -> list[Path]:
             if entry.is_file():
                 files.append(entry)
             elif entry.is_dir():
-                pending += [] if _is_artefact(entry) else [entry]
+                pending += [] if is_artefact(entry) else [entry]
             elif not entry.exists():
                 raise InputError("is a link to nothing", entry)
     return sorted(files)
@@ -144,7 +144,7 @@ def fingerprint(path: StrPath) -> str:
     path = Path(path)
     if is_name(path):
         return xxhash.xxh3_64_hexdigest(os.fsencode(path.as_posix()))
-    if _is_artefact(path) and (path / MANIFEST).is_file():
+    if is_artefact(path) and (path / MANIFEST).is_file():
         path = path / MANIFEST
     # Within a folder names matter too: they are the ids of pages and the languages of file pairs.
     parts = [
@@ -154,6 +154,6 @@ def fingerprint(path: StrPath) -> str:
     return xxhash.xxh3_64_hexdigest(os.fsencode(" ".join(parts)))
 
 
-def _is_artefact(folder: Path) -> bool:
+def is_artefact(folder: Path) -> bool:
     generations = folder.glob(_GENERATION)
     return (folder / LOCK).exists() or ((folder / MANIFEST).is_file() and any(generations))

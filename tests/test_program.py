@@ -1,9 +1,11 @@
+import os
 import re
 
 import pytest
 
 from clir.errors import InputError
 from clir.files import refuse_overwriting
+from clir.formats.monolingual import read_text
 from clir.index.build import build_index
 
 
@@ -21,6 +23,11 @@ def test_switches_may_follow_the_command(clir, tmp_path):
     assert "--quiet: no such file" in clir("topics", "--", "--quiet", fails=True).stderr
 
 
+def test_output_is_utf8_whatever_the_locale(clir):
+    latin = os.environ | {"PYTHONIOENCODING": "latin-1"}
+    assert clir("pool", "none", "-", stdin="1 Q0 žíla 1 1 t\n", env=latin).stdout == "1\tžíla\n"
+
+
 def test_translating_does_not_overwrite_the_source_text(clir, tmp_path):
     text, nbest = tmp_path / "text.de", tmp_path / "nbest"
     text.write_text("Herz\n")
@@ -32,12 +39,14 @@ def test_translating_does_not_overwrite_the_source_text(clir, tmp_path):
     assert printed.stdout == "heart\n"
 
 
-def test_an_artefacts_own_files_are_not_outputs(tmp_path):
+def test_an_artefacts_own_files_are_neither_outputs_nor_text(tmp_path):
     (tmp_path / "docs.tsv").write_text("1\theart\n")
     index = tmp_path / "index"
     build_index([tmp_path / "docs.tsv"], index)
     for part in (index / "manifest.json", next(index.glob("data-*/*"))):
         with pytest.raises(InputError, match="part of an artefact"):
             refuse_overwriting(part, [])
+    with pytest.raises(InputError, match="was built by clir"):
+        list(read_text([index]))
     (index / "old.run").touch()
     refuse_overwriting(index / "old.run", [index])

@@ -67,7 +67,7 @@ def evaluate(
             ]
             rows.append([label, *[topic] * per_topic, *cells])
     header = ["run", *["topic"] * per_topic, *columns]
-    _print(json.dumps(results, indent=1) + "\n" if as_json else to_text(header, rows))
+    sys.stdout.write(json.dumps(results, indent=1) + "\n" if as_json else to_text(header, rows))
 
 
 @commands.command()
@@ -85,7 +85,7 @@ def topics(
     found = read_topics(
         file, fields, topic_language, encoding, rewrite_ids=rewrite_ids, split=split
     )
-    _print("".join(f"{id}\t{one_line(text)}\n" for id, text in found.items()))
+    sys.stdout.write("".join(f"{id}\t{one_line(text)}\n" for id, text in found.items()))
 
 
 @commands.command()
@@ -120,7 +120,7 @@ def check(
         typer.echo(f"{place}: {kind}: {finding.problem}{more}", err=True)
     if not report.passed:
         raise typer.Exit(1)
-    _print(f"{run}: valid, {report.topics:,} topics, {report.lines:,} lines\n")
+    sys.stdout.write(f"{run}: valid, {report.topics:,} topics, {report.lines:,} lines\n")
 
 
 @commands.command()
@@ -165,9 +165,3 @@ def _labelled(paths: list[Path]) -> dict[str, Path]:
     """Each run by its file name, or by its whole path where two have one name."""
     uses = Counter(path.name for path in set(paths))
     return {path.name if uses[path.name] == 1 else str(path): path for path in paths}
-
-
-def _print(text: str) -> None:
-    """Data is UTF-8 whatever the locale."""
-    sys.stdout.buffer.write(text.encode(errors="surrogateescape"))
-    sys.stdout.buffer.flush()

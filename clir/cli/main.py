@@ -3,6 +3,7 @@
 import atexit
 import gc
 import importlib
+import io
 import logging
 import os
 import pkgutil
@@ -60,8 +61,13 @@ def main() -> None:
     # Collecting garbage during imports and at exit would take a fifth of a short command's time.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # data is UTF-8 whatever the locale
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape", newline="\n")
     try:
-        app(_switches_first(sys.argv[1:]), prog_name="clir")
+        try:
+            app(_switches_first(sys.argv[1:]), prog_name="clir")
+        finally:
+            sys.stdout.flush()  # here, where a closed pipe or a full disk is reported
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)

@@ -20,7 +20,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from clir.errors import InputError
-from clir.files import StrPath, files_under
+from clir.files import StrPath, files_under, is_artefact
 from clir.formats.streams import CHUNK, Expansion, Metered, reporting_damage, unpacked
 from clir.names import DATASET, OPUS
 
@@ -83,6 +83,8 @@ def bundles(path: StrPath) -> Iterator[list[Source]]:
         yield [Source(name, opener, inner) for inner, opener in dataset_files(name).items()]
         return
     if os.fspath(path) != STDIN and Path(path).is_dir():
+        if is_artefact(Path(path)):
+            raise InputError("was built by clir; name the files that it was built from", path)
         sources = [file_source(f, f.relative_to(path).as_posix()) for f in files_under(path)]
     else:
         sources = [file_source(path)]
