@@ -8,6 +8,7 @@ from urllib.parse import unquote_plus, urljoin
 
 from urllib3.util import Url, parse_url
 
+PRIVATE = "private address"
 LONGEST_URL = 2048
 PORTS = {"http": 80, "https": 443}
 
@@ -68,7 +69,7 @@ class Guard:
         """Connect to these, never to the name: a second look-up could answer otherwise."""
         allowed = [a for a in _resolve(host, port) if is_public(a) or (a, port) in self._seeded]
         if not allowed:
-            raise Refused("private address")
+            raise Refused(PRIVATE)
         return allowed
 
 

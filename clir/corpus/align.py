@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, chain, pairwise
 from pathlib import Path
 
+import numpy as np
+
 from clir.corpus.affinity import WordLinks
 from clir.corpus.bitext import Beads, Bitext
 from clir.errors import InputError
@@ -14,7 +16,8 @@ from clir.progress import log, stage, track
 
 Document = Sequence[str]  # its sentences
 
-PASSES = 3
+MOST_PASSES = 8
+SETTLED = 0.99  # the share of pairs that a pass leaves as they were
 
 
 def align_sentences(
@@ -35,11 +38,15 @@ def align_documents(
     """Lines are numbered through all the documents. Each pass learns from the one before."""
     bitext = Bitext(list(chain(*sources)), list(chain(*targets)), links)
     documents = list(zip(line_ranges(sources), line_ranges(targets), strict=True))
-    for number in range(1, PASSES + 1):
-        with stage(f"Aligning, pass {number} of {PASSES}"):
+    before = np.zeros(0, np.int64)
+    for number in range(1, MOST_PASSES + 1):
+        with stage(f"Aligning, pass {number}"):
             beads = Beads.join([bitext.align(*lines) for lines in track(documents, "Documents")])
-            if number < PASSES:
-                bitext.learn(beads)
+            cells = beads.matched()[0] @ [bitext.target.size + 1, 1]
+            if number == MOST_PASSES or np.isin(cells, before).sum() >= SETTLED * len(cells):
+                break
+            before = cells
+            bitext.learn(beads)
     return beads
 
 

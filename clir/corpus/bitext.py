@@ -12,11 +12,12 @@ from clir.corpus.evidence import LONGEST_MERGE, Band, Channel
 from clir.corpus.keys import Keys, Side
 from clir.corpus.path import SHAPES, USUAL_SHARES, WORDS, Words, fill, length_evidence, trace
 
-WIDTH = 16  # of the band at first, in sentences
+# Of the band, in sentences. While the path touches its edge, the next is laid around that path.
+WIDTHS = (16, 16, 32, 64, 128, 256, 512)
 MARGIN = 4
-WIDEST = 512
 MOST_CELLS = 30_000_000  # a larger band is not widened
-SURE = 2.0  # evidence of a bead to learn from
+SURE = 1.0  # evidence of a bead to learn from
+LENGTH_ALONE = -2.0  # the most that its lengths count against a pair of lines
 PRIOR_BEADS = 50  # the weight of the usual shapes against those seen
 
 
@@ -69,17 +70,16 @@ class Bitext:
 
     def align(self, source_lines: range, target_lines: range) -> Beads:
         source, target = self.source.part(source_lines), self.target.part(target_lines)
-        width, points = WIDTH, np.zeros((0, 2), np.int64)
-        if max(source.size, target.size) > 2 * WIDTH:
+        points = np.zeros((0, 2), np.int64)
+        if max(source.size, target.size) > 2 * WIDTHS[0]:
             points = anchors(source, target, self._translations)
-        while True:
+        for width in WIDTHS:
             band = around(points, source.size, target.size, width)
             beads = self._search(source, target, band)
-            points, width = beads.starts, 2 * width
-            if width > WIDEST or band.start[-1] > MOST_CELLS or not touches(band, points, MARGIN):
-                return beads._replace(
-                    starts=points + np.array([source_lines.start, target_lines.start])
-                )
+            points = beads.starts
+            if band.start[-1] > MOST_CELLS or not touches(band, points, MARGIN):
+                break
+        return beads._replace(starts=points + np.array([source_lines.start, target_lines.start]))
 
     def line_evidence(self) -> np.ndarray:
         """For each source line as a translation of the target line with the same number."""
@@ -89,7 +89,7 @@ class Bitext:
         words += self._backward.evidence(self.target, self.source, band, 1)
         lengths = (np.diff(side.characters).tolist() for side in (self.source, self.target))
         by_length = [length_evidence(*pair, self.ratio) for pair in zip(*lengths, strict=True)]
-        return WORDS * words[:, 0] + by_length
+        return WORDS * words[:, 0] + np.maximum(by_length, LENGTH_ALONE)
 
     def _use(self, matrix: Matrix) -> None:
         self.affinity = matrix

@@ -9,15 +9,27 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from clir import limits
-from clir.corpus.addresses import Guard, Refused, canonical, host_and_port
+from clir.corpus.addresses import PRIVATE, Guard, Refused, canonical, host_and_port
 from clir.corpus.domain import Domain
 from clir.corpus.download import REDIRECTS, Answer, Failed
 from clir.corpus.export import check_unchanged, export
 from clir.corpus.extract import Link, extract
 from clir.corpus.language import identifiable, identify
 from clir.corpus.page import Page
-from clir.corpus.polite import Fetcher
-from clir.corpus.state import ARCHIVED, FAILED, MOVED, READ, TAKEN, WAITING, Lead, State, open_state
+from clir.corpus.polite import TOO_LARGE, Fetcher
+from clir.corpus.state import (
+    ARCHIVED,
+    FAILED,
+    MOVED,
+    READ,
+    TAKEN,
+    TOO_DEEP,
+    TOO_MANY_HOPS,
+    WAITING,
+    Lead,
+    State,
+    open_state,
+)
 from clir.errors import InputError
 from clir.files import StrPath
 from clir.formats.lines import open_text, shown
@@ -30,9 +42,9 @@ AT_ONCE = 8  # leads taken in one round; those of different hosts are fetched si
 SEED_PRIORITY = 10.0
 # The parts of a link's priority, each of which is between -1 and 1 before weighting.
 ANCHOR, CONTEXT, PAGE, NEIGHBOURS = 1.0, 0.3, 0.5, 1.0
-TOO_DEEP, TOO_MANY_HOPS, ELSEWHERE = "too deep", "too many redirects", "on other hosts"
+ELSEWHERE = "on other hosts"
 # A later run may have other seeds and limits, or better luck.
-RETRIED = (FAILED, TOO_DEEP, TOO_MANY_HOPS, ELSEWHERE, "private address", "too large")
+RETRIED = (FAILED, TOO_DEEP, TOO_MANY_HOPS, ELSEWHERE, PRIVATE, TOO_LARGE)
 
 
 @dataclass(frozen=True)
@@ -152,7 +164,7 @@ class _Crawler:
     def _visit(self, lead: Lead, answer: Answer) -> bool:
         """Whether it was a page. A redirect joins the frontier, and so meets every check."""
         if answer.status in REDIRECTS:
-            if not (url := canonical(answer.headers.get("Location", ""), lead.url)):
+            if not (url := answer.location(lead.url)):
                 raise Refused("redirected outside the web")
             self.state.finish(lead.url, MOVED, None, [lead._replace(url=url, hops=lead.hops + 1)])
             return False
@@ -170,7 +182,7 @@ class _Crawler:
 
     def _archived(self, url: str, capture: Capture) -> None:
         if len(capture.body) > self.settings.page_bytes:
-            self.state.finish(url, "too large")
+            self.state.finish(url, TOO_LARGE)
             return
         if capture.content_type.lower().startswith("text/plain"):
             text = "\n".join(filter(None, map(one_line, capture.decoded().split("\n"))))

@@ -7,13 +7,15 @@ from collections.abc import Mapping
 from contextlib import closing, suppress
 from functools import cache
 from http.client import HTTPException
+from string import punctuation
 from typing import NamedTuple
+from urllib.parse import quote
 
 from urllib3.connection import HTTPConnection, HTTPSConnection
 from urllib3.exceptions import HTTPError
 from urllib3.util import parse_url
 
-from clir.corpus.addresses import Guard, host_and_port
+from clir.corpus.addresses import Guard, canonical, host_and_port
 
 AGENT = "clir"
 REDIRECTS = (301, 302, 303, 307, 308)
@@ -28,6 +30,10 @@ class Answer(NamedTuple):
     status: int
     headers: Mapping[str, str]
     body: bytes  # unpacked; one byte over the limit if there was more
+
+    def location(self, base: str) -> str | None:
+        """Servers send raw UTF-8 here, which the HTTP client has read as Latin-1."""
+        return canonical(quote(self.headers.get("Location", ""), punctuation, "latin-1"), base)
 
 
 def download(url: str, guard: Guard, limit: int, types: tuple[str, ...] = ("",)) -> Answer:

@@ -75,6 +75,8 @@ def _lines(pages: Iterable[Page], languages: Collection[str]) -> Iterator[tuple[
 
 def _write(state: State, folder: Path, lines: Iterable[tuple[str, bytes]]) -> None:
     before = state.fact(WRITTEN) or {}
+    for abandoned in folder.glob(".*.partial"):
+        abandoned.unlink()
     files: dict[str, tuple[IO[Any], xxh3_64]] = {}
     with ExitStack() as stack:
 

@@ -12,7 +12,7 @@ from rapidfuzz.distance import Indel
 
 from clir.corpus.affinity import WordLinks
 from clir.corpus.align import line_ranges
-from clir.corpus.bitext import SURE, Beads, Bitext
+from clir.corpus.bitext import Beads, Bitext
 from clir.corpus.candidates import similar_pages
 from clir.corpus.hints import hinted
 from clir.corpus.page import Page
@@ -23,10 +23,12 @@ from clir.formats.languages import language_code
 from clir.progress import stage, track
 from clir.text.sentences import split_sentences
 
-ROUNDS = 3
+ROUNDS = 4
 HINT, STRUCTURE = 0.2, 0.1  # what each can add to the share of text that aligns
 THRESHOLD = 0.4
-CONVINCING = 6.0  # the evidence at which a bead counts in full
+# A bead counts from the first evidence, and in full from the second. A short one needs less.
+DOUBTFUL, CONVINCING = 2.0, 6.0
+LONG_BEAD = 300  # characters
 LOPSIDED = 4  # a page with so many times the text of another is not its translation
 
 
@@ -64,7 +66,11 @@ def pair_pages(
                 scores[i, j] += STRUCTURE * Indel.normalized_similarity(*tags)
             chosen = _one_to_one(scores, threshold)
             if number < ROUNDS:
-                bitext.learn(Beads.join([beads[pair] for pair in chosen]))
+                lessons = chosen
+                if number == 1 and 2 * len(chosen) < len(hints):
+                    # The languages share too few words to start from, so the hints must teach.
+                    lessons = _one_to_one({p: scores[p] for p in scores if p in hints}, 0) or chosen
+                bitext.learn(Beads.join([beads[pair] for pair in lessons]))
     pairs = [PagePair(sources[i], targets[j], scores[i, j]) for i, j in chosen]
     return sorted(pairs, key=lambda pair: pair.source.id)
 
@@ -115,9 +121,8 @@ def _aligned_share(bitext: Bitext, beads: Beads) -> float:
         side.characters[ends[:, k]] - side.characters[beads.starts[:, k]]
         for k, side in enumerate((bitext.source, bitext.target))
     )
-    return float(
-        np.average(np.clip((beads.evidence - SURE) / (CONVINCING - SURE), 0, 1), weights=sizes)
-    )
+    evidence = beads.evidence / np.sqrt(np.minimum(sizes / LONG_BEAD, 1))
+    return float(np.average(np.interp(evidence, [DOUBTFUL, CONVINCING], [0, 1]), weights=sizes))
 
 
 def _one_to_one(scores: dict[tuple[int, int], float], threshold: float) -> list[tuple[int, int]]:

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 
 from protego import Protego
 
-from clir.corpus.addresses import Guard, Refused, canonical, host_and_port
+from clir.corpus.addresses import Guard, Refused, host_and_port
 from clir.corpus.download import AGENT, REDIRECTS, Answer, Failed, download
 
 HTML = ("text/html", "application/xhtml+xml")
+TOO_LARGE = "too large"
 ROBOTS_BYTES = 500 * 2**10
 ROBOTS_REDIRECTS = 5
 ROBOTS_SECONDS = 24 * 3600
@@ -60,7 +61,7 @@ class Fetcher:
         if not answer.body:
             raise Refused("not HTML")
         if len(answer.body) > self._page_bytes:
-            raise Refused("too large")
+            raise Refused(TOO_LARGE)
         return answer
 
     def _host(self, url: str) -> _Host:
@@ -112,9 +113,7 @@ class Fetcher:
         """A missing file allows everything; one that cannot be reached, nothing."""
         for _ in range(ROBOTS_REDIRECTS + 1):
             answer = self._in_turn(url, ROBOTS_BYTES)
-            moved = answer.status in REDIRECTS and canonical(
-                answer.headers.get("Location", ""), url
-            )
+            moved = answer.status in REDIRECTS and answer.location(url)
             if not moved:
                 return answer.body.decode("utf-8-sig", "replace")
             url = moved

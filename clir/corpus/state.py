@@ -15,6 +15,7 @@ from clir.errors import InputError
 STATE = ".crawl.sqlite"
 WAITING, TAKEN, FAILED = "waiting", "taken", "failed"
 READ, ARCHIVED, MOVED = "fetched", "from archives", "redirected"
+TOO_DEEP, TOO_MANY_HOPS = "too deep", "too many redirects"
 
 _SCHEMA = """
     PRAGMA locking_mode = EXCLUSIVE;
@@ -28,6 +29,14 @@ _SCHEMA = """
     );
     CREATE INDEX IF NOT EXISTS frontier ON links (status, priority DESC);
     COMMIT;
+"""
+# An address that is found again keeps the best of both ways to it.
+_ADD = f"""
+    INSERT INTO links (url, priority, depth, hops) VALUES (?1, ?2, ?3, ?4)
+    ON CONFLICT (url) DO UPDATE
+    SET priority = max(priority, ?2), depth = min(depth, ?3), hops = min(hops, ?4),
+        status = iif(status IN ('{TOO_DEEP}', '{TOO_MANY_HOPS}'), '{WAITING}', status)
+    WHERE status NOT IN ('{READ}', '{TAKEN}') AND (?2 > priority OR ?3 < depth OR ?4 < hops)
 """
 
 
@@ -99,14 +108,7 @@ class State:
             yield Page(**orjson.loads(page))
 
     def _add(self, leads: Iterable[Lead]) -> None:
-        self._database.executemany(
-            "INSERT INTO links (url, priority, depth, hops) VALUES (?1, ?2, ?3, ?4)"
-            " ON CONFLICT (url) DO UPDATE"
-            " SET priority = max(priority, ?2), depth = min(depth, ?3), hops = min(hops, ?4)"
-            " WHERE status NOT IN ('fetched', 'taken')"
-            " AND (?2 > priority OR ?3 < depth OR ?4 < hops)",
-            leads,
-        )
+        self._database.executemany(_ADD, leads)
 
 
 @contextmanager

@@ -18,7 +18,9 @@ def names(monkeypatch):
         options["flags"] = socket.AI_NUMERICHOST
         addresses = found() if callable(found) else found
         answers = [answer for a in addresses for answer in real(a, port, *arguments, **options)]
-        assert all(answer[4][0].startswith(("127.", "::1")) for answer in answers), host
+        assert all(answer[4][0].startswith(("127.", "::1", "::ffff:127.")) for answer in answers), (
+            host
+        )
         return answers
 
     monkeypatch.setattr(socket, "getaddrinfo", resolve)
