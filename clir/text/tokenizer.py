@@ -32,6 +32,7 @@ _DASH = r"(?<![^\W\d])-(?![^\W\d])"
 _MARK = rf"&#?\w{{2,8}};|\.\.+|\|+|{_DASH}|[^\s-]"
 _TOKEN = re.compile(rf"{_WORD}|{_MARK}")
 _SURFACE_TOKEN = re.compile(rf"(?:{_WORD})(?:(?!{_DASH})-(?=\w))?|{_MARK}")
+_LITERAL = re.compile(r"[0-9]+|[A-Z]|[|<>=+*#@~^\\\[\]{}]+")
 
 
 def normalize(text: str) -> str:
@@ -56,3 +57,8 @@ def tokenize_cased(text: str) -> list[str]:
 def tokenize_surface(text: str) -> list[str]:
     """The same tokens as written: cased, and ending in `-` if hyphenated to the next."""
     return _SURFACE_TOKEN.findall(normalize(text))
+
+
+def is_literal(token: str) -> bool:
+    """Whether a query's token stands for itself: a number, a symbol, or a capital letter."""
+    return _LITERAL.fullmatch(token) is not None

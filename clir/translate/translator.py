@@ -12,7 +12,7 @@ from clir.errors import InputError
 from clir.formats.moses_nbest import value_names
 from clir.limits import check_nbest, check_query
 from clir.text.operators import split_operators
-from clir.text.tokenizer import tokenize
+from clir.text.tokenizer import is_literal, tokenize
 from clir.translate.decode.decoder import Decoded, decode
 from clir.translate.decode.features import (
     OPTIONS,
@@ -120,8 +120,21 @@ class PhraseTranslator:
 
     @cached_property
     def _providers(self) -> tuple[tuple[str, OptionProvider], ...]:
-        recovery = ((RECOVERY, self.recovery.options),) if self.recovery else ()
+        recovery = ((RECOVERY, self._recovered),) if self.recovery else ()
         return recovery + self.providers
+
+    def _recovered(self, tokens: Sequence[str]) -> list[SpanOption]:
+        """In a query, no misaligned phrase may turn `500 mg` into another dose."""
+        assert self.recovery
+        literals = enumerate(tokens) if self.distinct == "terms" else ()
+        return [
+            *self.recovery.options(tokens),
+            *(
+                SpanOption(i, i + 1, (t.lower(),), forced=True)
+                for i, t in literals
+                if is_literal(t)
+            ),
+        ]
 
     def _respelled(self, tokens: Sequence[str], text: str) -> list[str]:
         return self.recovery.respell(tokens, text) if self.recovery and tokens else list(tokens)

@@ -200,3 +200,15 @@ def test_threads_agree(german):
 def test_an_unknown_method_is_refused(german):
     with pytest.raises(InputError, match="'stems'; there are accents, cognate"):
         Recovery(german, without={"stems"})
+
+
+def test_numbers_letters_and_symbols_of_a_query_stand_for_themselves(tmp_path):
+    noise = [("500", "650"), ("|", "will"), ("a", "and"), ("hepatitida", "hepatitis")] * 5
+    translator = translator_of(train(tmp_path, "cs", sample("cs") + noise))
+    for query, kept in [("500 | hepatitida", {"500", "|"}), ("hepatitida A a B", {"a", "b"})]:
+        translation = translator.translate(query, 20)
+        assert all(kept <= set(hypothesis.text.split()) for hypothesis in translation.hypotheses)
+        offered = translator.alternatives(translation.source)
+        assert "650" not in {option.text for word in offered for option in word.alternatives}
+    assert translator.translate("hepatitida a").hypotheses[0].text == "hepatitis a"
+    assert "and" in translator.translate("hepatitida a kašel").hypotheses[0].text.split()

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clir.text.tokenizer import is_literal
 from clir.translate.recover.compounds import SHORTEST_COMPOUND, Part, Split, Splitter
 from clir.translate.recover.evidence import LOST, Evidence
 from clir.translate.recover.pool import total_weight
@@ -23,6 +24,7 @@ _LEAST_BELIEF = 0.05
 _ABBREVIATION_ODDS = 3.0
 # A wrong split costs a search less than a lost word, so `none of these` counts for less than 1.
 _LOST_WORD = 0.3
+_CERTAIN = 1e3
 
 
 class Reading(NamedTuple):
@@ -46,6 +48,8 @@ class Reader:
         self._splitter = None if "compound" in without else Splitter(self.evidence, arrays)
 
     def readings(self, word: str) -> list[Reading]:
+        if is_literal(word):
+            return [Reading(1.0, [Part(word.lower(), [(_CERTAIN, word.lower(), "copy")])])]
         if word.isupper():
             return [Reading(1.0, [self._abbreviation(word.lower())])]
         evidence = self.evidence

@@ -26,6 +26,7 @@ _UNTRANSLATED_ODDS = 0.2
 _TOPIC_POWER = 0.7
 _LEAST_LIFT = -3.0
 _CAPITALS = re.compile(rf"\b[A-Z]{{2,{LONGEST_ABBREVIATION}}}\b")
+_LONE_CAPITAL = re.compile(r"\w\s+[A-Z]\b")
 _LEADING = 3
 _FUNCTION_WORD_SHARE = 1e-3
 
@@ -49,7 +50,7 @@ class Respeller:
             if not all(token.isascii() for token in tokens if token.isalpha()):
                 odds = _ACCENTS_TYPED
             words = [self._respell(token, odds) for token in tokens]
-        for place in self._abbreviations(tokens, text):
+        for place in (*self._abbreviations(tokens, text), *_letters(tokens, text)):
             words[place] = tokens[place].upper()
         return words
 
@@ -110,3 +111,20 @@ class Respeller:
         here = evidence.targets.use(meaning)
         lift = _LEAST_LIFT if here is None else max(here - general, _LEAST_LIFT)
         return evidence.counts[number] * math.exp(_TOPIC_POWER * lift)
+
+
+def _letters(tokens: Sequence[str], text: str) -> list[int]:
+    """Where a letter names a kind, as in `hepatitida A`, and is not Czech for `and`.
+
+    It follows a word, and either ends the text or is a capital among small letters.
+    """
+    last = len(tokens) - 1
+    places = [last] if last > 0 else []
+    if _LONE_CAPITAL.search(text) and not (text.isupper() or text.istitle()):
+        cased = tokenize_cased(text)[:last]
+        places += [place for place, token in enumerate(cased) if place and token.isupper()]
+    return [
+        place
+        for place in places
+        if len(tokens[place]) == 1 and "a" <= tokens[place] <= "z" and tokens[place - 1].isalnum()
+    ]
