@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
+from clir.errors import ArtefactError, InputError
 from clir.experiment.recipe import (
     Section,
     SomePaths,
@@ -40,7 +41,20 @@ def ensure_index(path: StrPath) -> Path:
     recipe, out = load_recipe(path, IndexRecipe), output_folder(path)
     if index_is_current(recipe.documents, out, recipe.language, recipe.encoding):
         log.debug("%s is up to date", out)
+    elif _updated_in_place(out):
+        problem = "was changed by clir index, and its recipe would undo that"
+        raise InputError(f"{problem}; name the folder in place of {path}, or delete it", out)
     else:
         with stage(f"Building {out}"):
             build_index(recipe.documents, out, recipe.language, recipe.encoding)
     return out
+
+
+def _updated_in_place(out: Path) -> bool:
+    from clir.artefact import read_manifest
+    from clir.index.layout import KIND
+
+    try:
+        return "updated" in read_manifest(out, KIND)["settings"]
+    except ArtefactError:
+        return False

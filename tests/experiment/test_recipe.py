@@ -55,3 +55,13 @@ def test_another_kind_of_recipe_is_named_as_such(recipe):
     recipe.write_text('kind = "translator"\nsource = "de"')
     with pytest.raises(InputError, match="kind: input should be 'index', not 'translator'"):
         load_recipe(recipe, IndexRecipe)
+
+
+def test_a_recipe_does_not_undo_an_append(clir, tmp_path):
+    (tmp_path / "old.tsv").write_text("1\tflu\n")
+    (tmp_path / "new.tsv").write_text("2\tmumps\n")
+    (tmp_path / "mine.toml").write_text('kind = "index"\ndocuments = "old.tsv"\n')
+    clir("run", "mine.toml", cwd=tmp_path)
+    clir("index", "new.tsv", "--out", "mine", "--append", cwd=tmp_path)
+    assert "would undo" in clir("run", "mine.toml", cwd=tmp_path, fails=True).stderr
+    assert clir("search", "--index", "mine", "mumps", cwd=tmp_path).stdout.startswith("1\t2\t")
