@@ -42,18 +42,20 @@ def measure(bench: Bench) -> Iterator[Comparison]:
     yield _tuning(bench, untuned_system(bench), system)
     exported = bench.work / "decoding" / "moses"
     words = Index.open(collection.index(bench)).words
-    queries = _forgetful(system, QUERY, words)
+    queries = forgetful(system, QUERY, words)
     peers = moses2.peers(queries, exported)
     yield _start(system, peers)
     yield from _queries(bench, queries, peers)
-    sentences = _forgetful(system, SENTENCE)
+    sentences = forgetful(system, SENTENCE)
     yield from _sentences(bench, sentences, moses2.peers(sentences, exported))
 
 
-def _forgetful(path: Path, weights: str, words: Collection | None = None) -> PhraseTranslator:
-    """A translator that remembers no word from one timed call to the next."""
+def forgetful(
+    path: Path, weights: str, words: Collection | None = None, remembered: int = 0
+) -> PhraseTranslator:
+    """A translator that remembers few words, or none, from one timed call to the next."""
     system = System.open(path)
-    recovery = Recovery(system, words, remembered=0)
+    recovery = Recovery(system, words, remembered=remembered)
     return replace(translator_of(system, weights=weights), recovery=recovery)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 
 from benchmarks import collection, decoding, moses2, peers, retrieval
 from benchmarks.harness import ROOT, Bench, Comparison, Result, seconds_per_item
@@ -9,12 +10,16 @@ from clir.experiment.demo import Demo
 from clir.experiment.reranker import ensure_reranker
 from clir.experiment.translator import ensure_translator
 from clir.formats.topics import read_topics
+from clir.index.reader import Index
+from clir.rerank.reranker import Reranker
 from clir.searcher import Searcher
 from clir.text.tokenizer import tokenize
 from clir.threads import thread_count
-from clir.translate.open import open_decoder
+from clir.translate.open import RETRIEVAL, open_decoder
 
 DEFAULT_SECONDS = 0.010
+# The steps of one search share what they recover, but no later round may find it remembered.
+WORDS_OF_A_QUERY = 16
 
 
 def measure(bench: Bench) -> Iterator[Comparison]:
@@ -27,7 +32,9 @@ def measure(bench: Bench) -> Iterator[Comparison]:
         reranker = ensure_reranker(ROOT / "rerank/medical.toml")
     topics = read_topics(bench.data / "nfcorpus/topics/test.de.tsv")
     texts = list(topics.values())[: 20 if bench.small else None]
-    searcher = Searcher.open(collection.index(bench), translator, reranker)
+    index = Index.open(collection.index(bench))
+    opened = decoding.forgetful(Path(translator), RETRIEVAL, index.words, WORDS_OF_A_QUERY)
+    searcher = Searcher(index, opened, Reranker.open(reranker))
     documents = f"{collection.usual_size(bench):,} documents"
 
     ours = Result("clir", seconds_per_item(replace(searcher, strategy="rerank").search, texts))
