@@ -98,3 +98,19 @@ def test_the_service_s_rewrite_searches_an_index_of_one_s_own(opensearch, demo, 
             theirs = [hit["_id"] for hit in reply.json()["hits"]["hits"]]
             assert theirs[0] in ours[:3]
             assert text.isalpha() or set(theirs) == set(ours)
+
+
+def test_shards_that_cannot_answer_are_an_error(opensearch, sample):
+    address = f"{opensearch}/closed"
+    index_documents(sample, address, shards=2)
+    index = open_retriever(address)
+    keys = index.search([Query({"pain": 1.0})], 20)[0].keys
+    index.term_numbers(["pain"])
+    httpx.post(f"{address}/_close", timeout=60).raise_for_status()
+    for ask in (
+        lambda: index.search([Query({"pain": 1.0})], 10),
+        lambda: index.term_numbers(["kidney"]),
+        lambda: index.term_vectors(keys),
+    ):
+        with pytest.raises(ServiceError, match="index_closed_exception"):
+            ask()
