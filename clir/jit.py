@@ -17,7 +17,7 @@ from numba.core.runtime import rtsys
 Kernel = Callable[..., Any]
 
 
-def kernel(function: Kernel, **options: bool) -> Kernel:
+def kernel(function: Kernel, **options: Any) -> Kernel:
     """Compile on first call.
 
     Division by zero follows NumPy, so loops carry no check for it. Calls between kernels are

@@ -54,7 +54,7 @@ class Runner:
         inputs += [self.recipe.topics.files[language], self.recipe.topics.qrels]
         stamp = store.stamp([settings, self.recipe.measures, *map(self._fingerprint, inputs)])
         # A service may have changed its model, and nothing here would show it.
-        remote = any(map(is_url, pool_members(translator or "") or [translator or ""]))
+        remote = any(map(is_url, pool_members(translator or "") or [str(translator)]))
         if not remote and (saved := store.saved_outcome(path, stamp)):
             return saved
 

@@ -79,12 +79,12 @@ def _align_part(corpus: Corpus, known: WordTable, target_size: int, name: str) -
     emission = np.ones((len(pairs.targets), 2), np.float32)
     nulls = [np.full(size, NULL_ODDS) for size in (len(known.counts), target_size)]
     for number, jumps in enumerate(SCHEDULE, 1):
-        model = Model(emission, *nulls, jumps)
+        model = Model(emission, nulls[0], nulls[1], jumps)
         emission, nulls = _count(model, batches, f"{name}, pass {number}")
         emission[seen] += known.links[:, None]
         normalize_counts(emission, pairs, np.zeros(target_size), RESERVE)
         nulls = [NULL_ODDS * null / (RESERVE + null.sum()) + 1e-12 for null in nulls]
-    model = Model(emission, *nulls, JUMPS)
+    model = Model(emission, nulls[0], nulls[1], JUMPS)
     links = thread_map(lambda batch: symmetrize(batch.corpus, _expect(model, batch).best), batches)
     return Alignment.join(list(track(links, f"{name}, last pass", len(batches))))
 

@@ -76,8 +76,8 @@ class Vocabulary:
     def __iter__(self) -> Iterator[str]:
         return iter(self.words())
 
-    def __contains__(self, word: str) -> bool:
-        return self.id(word) != UNKNOWN
+    def __contains__(self, word: object) -> bool:
+        return isinstance(word, str) and self.id(word) != UNKNOWN
 
     def id(self, word: str) -> int:
         """The word's id, or `UNKNOWN`."""
