@@ -1,5 +1,6 @@
 """Loading Hugging Face models, by name or folder. No model's own code is ever run."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,11 +9,14 @@ from typing import Any
 from clir.errors import InputError, import_extra
 
 EXTRA = "neural"
+_HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*")
 
 
 @contextmanager
 def loading(name: str) -> Iterator[Any]:
     """Gives torch, ready for inference, and turns a failure to load into one line."""
+    if not Path(name).is_dir() and not _HUB_NAME.fullmatch(name):
+        raise InputError("is neither a folder nor the name of a model", name)
     torch = import_extra("torch", EXTRA)
     import_extra("transformers", EXTRA).logging.disable_progress_bar()
     # Work is spread over threads by topic or batch, so sums never depend on the thread count.

@@ -1,14 +1,9 @@
-import re
-import shlex
 import shutil
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 
 import pytest
-
-ROOT = Path(__file__).parents[2]
 
 
 @pytest.fixture(scope="session")
@@ -23,20 +18,6 @@ def workspace(demo, tmp_path, monkeypatch):
     folder = shutil.copytree(demo.folder, tmp_path / "workspace")
     monkeypatch.chdir(folder)
     return folder
-
-
-@pytest.fixture(scope="session")
-def manual():
-    """The examples of a page in one language; shell commands come as their arguments."""
-
-    def examples(page, language):
-        text = (ROOT / "docs" / page).read_text("utf-8")
-        blocks = re.findall(rf"```{language}\n(.*?)```", text, re.S)
-        if language != "sh":
-            return blocks
-        return [shlex.split(line) for block in blocks for line in block.splitlines()]
-
-    return examples
 
 
 @pytest.fixture(scope="session")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 from xml.sax.saxutils import escape
 
 import pytest
@@ -10,6 +11,7 @@ from clir.experiment.workspace import init_workspace
 from clir.formats.parallel import read_parallel
 from clir.formats.qrels import read_qrels
 from clir.formats.topics import read_topics
+from tests import manual
 from tests.neural.hosts import Opus, redirect_downloads, zipped
 
 pytestmark = pytest.mark.slow
@@ -81,9 +83,9 @@ def online(clir, serving, tmp_path):
         yield run
 
 
-def test_the_commands_and_the_quick_start(online, manual):
+def test_the_commands_and_the_quick_start(online):
     printed = {}
-    for command in manual("data.md", "sh"):
+    for command in map(shlex.split, "".join(manual.blocks("data", "sh")).splitlines()):
         if command[0] == "clir" and "runs/clef.toml" not in command:
             printed[command[1]] = online(*command[1:]).stdout
     assert "English with feedback" in printed["run"]

@@ -11,6 +11,7 @@ from clir.index.update import update_index
 from clir.neural.models import CROSS_ENCODER, ENCODER, CrossEncoder
 from clir.neural.ranker import NeuralRanker
 from clir.neural.vectors import KIND, Vectors, build_vectors, vectors_are_current
+from tests import manual
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("models")]
 
@@ -78,23 +79,21 @@ def test_unfit_models_are_refused(demo, tmp_path):
         CrossEncoder(ENCODER)
     with pytest.raises(InputError, match="knows only English"):
         build_vectors(demo.index, tmp_path / "out", multilingual=True)
+    (tmp_path / "empty").mkdir()
     with pytest.raises(InputError, match="cannot load this model"):
-        build_vectors(demo.index, tmp_path / "out", str(tmp_path / "absent"))
+        build_vectors(demo.index, tmp_path / "out", str(tmp_path / "empty"))
     assert not (tmp_path / "out").exists()
 
 
-def test_the_manual(workspace, manual, clir, capsys):
-    _, embed, search, (_, text, _, _, *translate) = manual("neural.md", "sh")
-    clir(*embed[1:])
-    search, translation = clir(*search[1:]).stdout, clir(*translate, stdin=text).stdout
+def test_the_manual(workspace):
+    _install, *examples = manual.blocks("neural", "sh")
+    search, translation = (manual.run(example, workspace) for example in examples)
     assert search.splitlines()[0].endswith("Kidney stones")
     assert translation.startswith("0 ||| ")
     assert "blutdruck" in translation
+    assert "doc37" in manual.run_all("neural", workspace, "python")[0]
 
-    exec(*manual("neural.md", "python"))
-    assert "doc37" in capsys.readouterr().out
-
-    vectors, experiment = manual("neural.md", "toml")
+    vectors, experiment = manual.blocks("neural", "toml")
     (workspace / "index/dense.toml").write_text(vectors)
     (workspace / "runs/dense.toml").write_text(experiment)
     report = run_experiment("runs/dense.toml")

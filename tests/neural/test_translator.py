@@ -68,7 +68,7 @@ def test_threads_change_nothing(t5):
         ("hf:google-t5/t5-small", "it has en-de, en-fr, en-ro"),
         ("hf:google-t5/t5-small:de-en", "it has en-de"),
         ("hf:sentence-transformers/all-MiniLM-L6-v2", "not a sequence-to-sequence model"),
-        ("hf:./no/such/folder", "cannot load this model"),
+        ("hf:./no/such/folder", "neither a folder nor"),
     ],
 )
 def test_an_unfit_model_is_refused(name, message):
