@@ -30,6 +30,7 @@ into.en.monolingual = "docs.jsonl"
 """
 
 
+@pytest.mark.slow
 def test_a_study_reports_each_step_and_resumes(clir, folder):
     (folder / "study.toml").write_text(STUDY)
     first = clir("run", folder / "study.toml")
@@ -48,6 +49,14 @@ def test_a_study_reports_each_step_and_resumes(clir, folder):
     (folder / "study.toml").write_text(STUDY + step)
     third = clir("run", folder / "study.toml")
     assert "plain" in third.stdout and "Aligning" not in third.stderr
+
+
+def test_a_study_of_sentences_scores_finished_text(folder):
+    study = 'kind = "adaptation"\nlanguages = ["de"]\ntranslate = "sentences"\nmetrics = "chrF"\n'
+    steps = 'tests.seen = "test.tsv"\n[[steps]]\nname = "only"\nparallel = "general.tsv"'
+    (folder / "study.toml").write_text(study + steps)
+    (folder / "test.tsv").write_text("Das Meer ist blau.\tThe sea is blue.\n")
+    assert run_study(folder / "study.toml").split()[-4:] == ["seen", "only", "100.0", "100.0"]
 
 
 @pytest.mark.parametrize(

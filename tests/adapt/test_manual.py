@@ -1,14 +1,12 @@
-import re
-import shlex
 from pathlib import Path
 
 import pytest
 
 from clir.experiment.adaptation_recipe import Study
 from clir.experiment.recipe import load_recipe
+from tests.manual import blocks, run_all
 
 ROOT = Path(__file__).parents[2]
-BLOCKS = re.findall(r"```(\w+)\n(.*?)```", (ROOT / "docs/adaptation.md").read_text("utf-8"), re.S)
 FILES = {
     "queries.txt": "Fieber bei Kindern\n",
     "terms.tsv": "Fieber\tpyrexia\n",
@@ -20,22 +18,15 @@ FILES = {
 }
 
 
-def blocks(language):
-    return [text for name, text in BLOCKS if name == language]
-
-
 @pytest.mark.slow
-def test_the_examples_run(build, clir, folder, monkeypatch, capsys):
-    first, *additions = blocks("toml")
+def test_the_examples_run(build, folder):
+    first, *additions = blocks("adaptation", "toml")
     head = "".join(first.splitlines(keepends=True)[:5])
     for keys in additions:
         assert build(keys, FILES, head=head).facts["pairs"] > 250
     assert "query" in build("", head=first).weights
-    monkeypatch.chdir(folder)
-    exec(*blocks("python"))
-    assert capsys.readouterr().out == "The sea is blue. The beach is long.\n"
-    for command in blocks("sh")[0].splitlines():
-        assert "1-CDER" in clir(*shlex.split(command)[1:]).stdout
+    assert run_all("adaptation", folder, "python") == ["The sea is blue. The beach is long.\n"]
+    assert run_all("adaptation", folder)[0].count("1-CDER") == 3
 
 
 @pytest.mark.parametrize(("name", "count"), [("adaptation", 3), ("sentences", 6)])
