@@ -66,9 +66,14 @@ def test_focus(web):
     assert gathered[0] >= 2 * gathered[1] > 0
 
 
-def test_pairing(web):
+@pytest.fixture(scope="module")
+def whole(web):
     crawl([web.server.url], web.folder / "whole", Settings(pages=10_000, depth=99, delay=0))
-    pages = list(read_pages(web.folder / "whole"))
+    return web.folder / "whole"
+
+
+def test_pairing(web, whole):
+    pages = list(read_pages(whole))
     true = {(a.paths["fr"], a.paths["en"]): a.hint for a in web.site.translated}
     unhinted = {pair for pair, hint in true.items() if not hint}
     assert len(unhinted) >= len(true) // 2
@@ -123,7 +128,7 @@ def test_cleaning(web, data):
     assert caught > 0.9 and spared > 0.95 and vocabulary > 0.97
 
 
-def test_the_harvest_trains_a_better_system(web, data, clir):
+def test_the_harvest_trains_a_better_system(web, whole, data, clir):
     def run(*arguments, into=None):
         done = clir("corpus", *arguments, cwd=web.folder)
         if into:
@@ -132,9 +137,10 @@ def test_the_harvest_trains_a_better_system(web, data, clir):
     both, lexicon = ("--source", "fr", "--target", "en"), ("--translator", "general")
     budget = ("--pages", len(web.site.pages) // 2, "--depth", 99, "--delay", 0)
     run("crawl", web.server.url, "--terms", "terms.tsv", *budget, "--out", "half")
-    run("pair", "half", *both, *lexicon, "--out", "pairs")
-    run("align", "pairs/fr", "pairs/en", *lexicon, into="aligned.tsv")
-    run("clean", "aligned.tsv", *both, *lexicon, into="harvest.tsv")
+    for name in ("half", whole.name):
+        run("pair", name, *both, *lexicon, "--out", f"{name}-pairs")
+        run("align", f"{name}-pairs/fr", f"{name}-pairs/en", *lexicon, into="aligned.tsv")
+        run("clean", "aligned.tsv", *both, *lexicon, into=f"{name}.tsv")
     for name, medical_only in (("medical.tsv", True), ("all.tsv", False)):
         rows = (f"{s}\t{t}\n" for s, t in web.site.true_pairs(medical_only))
         (web.folder / name).write_text("".join(rows), encoding="utf-8")
@@ -153,7 +159,9 @@ def test_the_harvest_trains_a_better_system(web, data, clir):
         print(f"\ngeneral and {name} ({len(added)} pairs): BLEU {score:.2f}")
         return score
 
-    base, harvest, medical, whole = map(bleu, (None, "harvest.tsv", "medical.tsv", "all.tsv"))
-    shares = [(harvest - base) / (true - base) for true in (medical, whole)]
-    print(f"share of the gain: {shares[0]:.3f} of the medical pairs', {shares[1]:.3f} of all")
-    assert medical > base + 1 and min(shares) >= 0.9
+    base = bleu()
+    gains = {name: bleu(f"{name}.tsv") - base for name in ("half", "medical", "whole", "all")}
+    # Each harvest against the true pairs that it seeks: a focused crawl leaves out the news.
+    for harvest, true in (("half", "medical"), ("whole", "all")):
+        print(f"{harvest}: {gains[harvest] / gains[true]:.3f} of the gain of {true}")
+        assert gains[true] > 1 and gains[harvest] >= 0.9 * gains[true]

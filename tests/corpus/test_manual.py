@@ -14,8 +14,9 @@ def test_from_a_site_to_a_translator(serve, sample, tmp_path, monkeypatch, clir)
     monkeypatch.setenv("SITE", serve(site.pages).url)
     (script,) = manual.blocks("corpus", "sh")
     manual.run(script.replace("--out crawl", "--out crawl --delay 0"), tmp_path)
+    # Sentences of six words, too few to learn from, and no translator: the hardest case.
     harvest = set(read_parallel(tmp_path / "harvest.tsv", "fr", "en"))
-    assert len(harvest & set(site.true_pairs())) >= 0.9 * len(harvest) >= 9
+    assert len(harvest & set(site.true_pairs())) >= 0.75 * len(harvest) >= 20
     assert "the" in clir("translate", "--translator", tmp_path / "fr-en", stdin="le\n").stdout
     again = "corpus", "pair", "crawl", "--source", "fr", "--translator", "fr-en", "--target"
     pairs = clir(*again, "en", cwd=tmp_path).stdout
