@@ -96,7 +96,11 @@ def test_markup_survives_training_export_and_import(tmp_path):
     ini = export_moses(open_decoder(tmp_path / "s"), tmp_path / "moses")
     for translator in tmp_path / "s", ini:
         found = [best(translator, text) for text in ("striche", "anfang", "und", "|||")]
-        assert found == ["|||", "< s >", "&amp;", "[ bars ]"]
+        assert found == ["|||", "< s >", "&amp;", "|||"]  # a query's own symbols are copied
+    assert (
+        "&#124;&#124;&#124; ||| &#91; bars &#93; |||"
+        in next(ini.parent.glob("phrase*")).read_text()
+    )
 
 
 def test_the_result_does_not_depend_on_threads(tmp_path, monkeypatch):
