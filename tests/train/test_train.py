@@ -95,12 +95,10 @@ def test_markup_survives_training_export_and_import(tmp_path):
     train_translator("de", "en", [tsv(tmp_path / "p.tsv", pairs)], tmp_path / "s")
     ini = export_moses(open_decoder(tmp_path / "s"), tmp_path / "moses")
     for translator in tmp_path / "s", ini:
-        found = [best(translator, text) for text in ("striche", "anfang", "und", "|||")]
-        assert found == ["|||", "< s >", "&amp;", "|||"]  # a query's own symbols are copied
-    assert (
-        "&#124;&#124;&#124; ||| &#91; bars &#93; |||"
-        in next(ini.parent.glob("phrase*")).read_text()
-    )
+        found = [best(translator, text) for text in ("striche", "anfang", "und")]
+        assert found == ["|||", "< s >", "&amp;"]
+    # A trained system copies the symbols of a query; a moses.ini looks them up.
+    assert (best(tmp_path / "s", "|||"), best(ini, "|||")) == ("|||", "[ bars ]")
 
 
 def test_the_result_does_not_depend_on_threads(tmp_path, monkeypatch):
