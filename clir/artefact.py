@@ -13,6 +13,7 @@ import re
 import shutil
 import time
 from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
@@ -22,7 +23,6 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 import xxhash
-from filelock import FileLock, Timeout
 from numpy.lib import format as npy
 
 from clir.errors import ArtefactError
@@ -37,6 +37,7 @@ from clir.files import (
     write_whole,
 )
 from clir.progress import log
+from clir.threads import thread_count
 
 STAGING = "data-partial"
 _MAPPED: WeakValueDictionary[tuple[int, int, str], np.ndarray] = WeakValueDictionary()
@@ -151,10 +152,11 @@ def open_artefact(path: StrPath, kind: Kind) -> Artefact:
         manifest = read_manifest(path, kind)
         try:
             folder = path / manifest["data"]
-            arrays = {
-                Path(file).stem: _map(folder / file, digest)
-                for file, digest in manifest["files"].items()
-            }
+            files = [folder / name for name in manifest["files"]]
+            # Checksums are most of the time that opening takes, and they release the GIL.
+            with ThreadPoolExecutor(thread_count()) as pool:
+                mapped = pool.map(_map, files, manifest["files"].values())
+                arrays = {file.stem: array for file, array in zip(files, mapped, strict=True)}
             return Artefact(path, manifest, arrays)
         except FileNotFoundError as error:
             # If the manifest was replaced, a rebuild removed the generation under us.
@@ -269,6 +271,8 @@ def _check_replaceable(path: Path, kind: Kind) -> None:
 @contextmanager
 def _locked(path: Path) -> Iterator[None]:
     """A first build that fails takes its lock file with it, so each try starts from the folder."""
+    from filelock import FileLock, Timeout  # slow to import, and readers take no lock
+
     for attempt in count():
         with ExitStack() as held, suppress(Timeout, FileNotFoundError):
             path.mkdir(parents=True, exist_ok=True)

@@ -10,6 +10,8 @@ from clir import limits
 from clir.errors import ArtefactError, InputError
 from clir.files import StrPath
 from clir.index.open import open_retriever
+from clir.index.reader import Index
+from clir.processes import process_map
 from clir.progress import track
 from clir.rerank.evidence import Evidence
 from clir.rerank.reranker import Reranker
@@ -150,8 +152,15 @@ class Searcher:
             except InputError as error:
                 raise InputError(f"topic {topic}: {error}") from error
 
-        results = track(thread_map(search, topics), "Searching topics", len(topics))
+        spread = process_map if self._forks_safely else thread_map
+        results = track(spread(search, list(topics)), "Searching topics", len(topics))
         return dict(zip(topics, results, strict=True))
+
+    @property
+    def _forks_safely(self) -> bool:
+        """Only our own engine and decoder are known to hold no connection, JVM or native thread."""
+        ours = self.translator is None or getattr(self.translator, "forks_safely", False)
+        return ours and isinstance(self.retriever, Index) and not self.neural
 
     def _translate(self, text: str) -> Evidence:
         limits.check_query(text)

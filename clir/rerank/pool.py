@@ -36,8 +36,16 @@ def term_frequencies(vectors: TermVectors, numbers: np.ndarray) -> np.ndarray:
 
 
 def document_lengths(vectors: TermVectors) -> np.ndarray:
-    totals = np.concatenate(([0], np.cumsum(vectors.counts)))
-    return np.diff(totals[vectors.offsets])
+    lengths = np.zeros(len(vectors.offsets) - 1, np.int64)
+    _sum_counts(vectors.offsets, vectors.counts, lengths)
+    return lengths
+
+
+@kernel
+def _sum_counts(offsets: np.ndarray, counts: np.ndarray, lengths: np.ndarray) -> None:
+    for document in range(len(lengths)):
+        for place in range(offsets[document], offsets[document + 1]):
+            lengths[document] += counts[place]
 
 
 @kernel

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, Protocol, get_args
+from typing import ClassVar, Literal, Protocol, get_args
 
 import numpy as np
 
@@ -55,6 +55,7 @@ class PhraseTranslator:
     recovery: WordKnowledge | None = None
     providers: tuple[tuple[str, OptionProvider], ...] = ()
     system: System | None = None  # None for a moses.ini
+    forks_safely: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
         if self.beam < 1 or self.distinct not in get_args(Distinct):

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 from dataclasses import replace
 
@@ -219,3 +220,13 @@ def test_explain_shows_true_precision(clir, demo, german):
         assert hypothesis["precision"] == len(relevant & {hit.id for hit in hits}) / 10
     printed = clir(*arguments).stdout
     assert all(part in printed for part in ("predicted P@10", "rsv:top", "Untranslated:"))
+
+
+def test_a_large_batch_is_forked_and_gives_the_same_run(clir, demo, tmp_path):
+    texts = list(read_topics(demo.folder / "topics/sample.test.de.tsv").values()) * 16
+    (tmp_path / "topics.tsv").write_text("".join(f"{n}\t{t}\n" for n, t in enumerate(texts)))
+    command = ["search", "--index", demo.index, "--translator", demo.translator("de")]
+    command += ["--reranker", demo.reranker, "--topics", tmp_path / "topics.tsv", "--out"]
+    for cores in "1", "3":
+        clir(*command, tmp_path / cores, env=os.environ | {"CLIR_THREADS": cores})
+    assert (tmp_path / "1").read_bytes() == (tmp_path / "3").read_bytes() != b""

@@ -8,6 +8,7 @@ import pytest
 
 from benchmarks.traffic import running_server
 from clir.index.build import build_index
+from clir.translate.system import save_weights
 from clir.translate.train import train_translator
 
 ROOT = Path(__file__).parents[2]
@@ -39,6 +40,7 @@ def index(tmp_path_factory):
 def server(demo, index):
     back = index.with_name("en-de")
     train_translator("en", "de", [ROOT / "translate" / "sample.de-en.tsv"], back, reverse=True)
+    save_weights(back, "query", {"WordPenalty0": [-2.0]})
     models = ("--translator", *demo.translators, back, "--reranker", demo.reranker)
     with running_server("--index", index, *models, "--workers", 2) as running:
         yield running

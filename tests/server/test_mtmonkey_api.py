@@ -75,8 +75,10 @@ def test_variants_are_distinct_ranked_capped_and_aligned(client):
 
 
 def test_system_id_chooses_the_weights(client):
+    task = {"sourceLang": "en", "targetLang": "de", "text": "The doctor measures the pressure."}
     default, sentence, query = (
-        translate(client, systemId=name)["translation"] for name in ("", "sentence", "query")
+        translate(client, systemId=name, **task)["translation"]
+        for name in ("", "sentence", "query")
     )
     assert default == sentence != query
 

@@ -8,7 +8,6 @@ import numpy as np
 
 from clir.errors import InputError
 from clir.files import StrPath, files_under
-from clir.formats.parallel import read_parallel
 from clir.formats.thesaurus import Term, read_thesaurus
 from clir.translate.adapt.glossary import Glossary, glossary_arrays
 from clir.translate.adapt.memory import SIMILARITY, Memory, memory_arrays
@@ -39,6 +38,8 @@ def read_term_pairs(
         if umls:
             pairs = _concept_pairs(_terms(umls, encoding), source, target)
         else:
+            from clir.formats.parallel import read_parallel  # spares every start-up lxml
+
             pairs = read_parallel([path], source, target, encoding, reverse=reverse)
         first = next(pairs, None)
         if first is None:

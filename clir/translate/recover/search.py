@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clir.jit import kernel
+from clir.jit import kernel, uncounted_kernel
 from clir.translate.recover.trie import CHILDREN, LETTER, NONE, WORD
 
 COST_UNIT = 0.001
@@ -16,7 +16,7 @@ _COST = 1
 _START, _STOP, _KEPT, _WORD, _MATCH_COST = range(5)
 
 
-@kernel
+@uncounted_kernel
 def search(
     pieces: np.ndarray,
     offsets: np.ndarray,
