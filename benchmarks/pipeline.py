@@ -48,9 +48,9 @@ def measure(bench: Bench) -> Iterator[Comparison]:
     work = "the same, with every hypothesis' predicted P@10"
     yield Comparison(work, Result("clir", seconds), target_seconds=DEFAULT_SECONDS)
 
-    batch = {str(place): text for place, text in enumerate(texts)}
+    batch = {str(place): text for place, text in enumerate(texts * 10)}
     seconds = seconds_per_item(lambda topics: searcher.run(topics, 10), [batch], rounds=3)
-    work = f"default strategy, each topic of a batch on {thread_count()} threads"
+    work = f"default strategy, each topic of a batch of {len(batch):,} on {thread_count()} cores"
     yield Comparison(work, Result("clir", seconds / len(batch)))
 
 

@@ -31,8 +31,9 @@ class Term(NamedTuple):
 
 
 ABSENT = Term(0, -1, 0.0, (), ())
-# For each unit of a query: its weight per posting, its weight, its lists and their shares.
-Units = tuple[tuple[float, float, tuple[int, ...], tuple[float, ...]], ...]
+# Its weight per posting, its weight, its lists and their shares.
+Unit = tuple[float, float, tuple[int, ...], tuple[float, ...]]
+Units = tuple[Unit, ...]
 
 
 class Plan(NamedTuple):
@@ -57,20 +58,20 @@ def units_of(query: Query, look_up: Callable[[str], Term], documents: int) -> Un
     """The terms and groups that can score, in an order that does not depend on the query's."""
     units = []
     for text, weight in query.terms.items():
-        term = look_up(text)
-        if scores_with(weight) and term.frequency:
-            bound = float(weight) * term.idf
-            units.append((bound / term.frequency, bound, term.lists, term.place_values))
+        frequency, _, term_idf, lists, shares = look_up(text)
+        if (weight == 1 or scores_with(weight)) and frequency:
+            bound = float(weight) * term_idf
+            units.append((bound / frequency, bound, lists, shares))
     for weight, alternatives in query.groups:
         # The commonest goes last, since the kernel reads the last member once and others twice.
         members = sorted(
             [(look_up(text), float(p)) for text, p in alternatives.items() if scores_with(p)]
         )
-        frequency = min(sum([p * term.frequency for term, p in members]), documents)
-        if scores_with(weight) and frequency:
+        pooled = min(sum([p * term.frequency for term, p in members]), documents)
+        if scores_with(weight) and pooled:
             lists = tuple([number for term, _ in members for number in term.lists])
             shares = tuple([p * value for term, p in members for value in term.place_values])
-            bound = float(weight) * idf(frequency, documents)
+            bound = float(weight) * idf(pooled, documents)
             postings = sum([term.frequency for term, _ in members])
             units.append((bound / postings, bound, lists, shares))
     units.sort(reverse=True)
@@ -79,11 +80,7 @@ def units_of(query: Query, look_up: Callable[[str], Term], documents: int) -> Un
 
 def plan_of(queries: Collection[Units], share: bool) -> Plan:
     """Unless the queries `share` their work, the envelope is empty."""
-    # The envelope holds a unit once, so it cannot bound a query that holds it twice.
-    share = share and all(len({unit[2:] for unit in units}) == len(units) for units in queries)
-    every = [unit for units in queries for unit in units] if share else []
-    envelope = sorted({unit[2:]: unit for unit in every}.values(), reverse=True)
-    places = {unit[2:]: place for place, unit in enumerate(envelope)}
+    envelope, twins = _envelope(queries) if share else ([], [])
     query_units, unit_members = [0], [0]
     lists: list[int] = []
     weights: list[float] = []
@@ -101,8 +98,21 @@ def plan_of(queries: Collection[Units], share: bool) -> Plan:
         np.array(lists, np.int64),
         np.array(weights, np.float32),
         np.array(shares, np.float32),
-        np.array([places[unit[2:]] for unit in every], np.int64),
+        np.array(twins, np.int64),
     )
+
+
+def _envelope(queries: Collection[Units]) -> tuple[list[Unit], list[int]]:
+    """The queries' units but for their weights, and the place among them of each query's own."""
+    envelope = {unit[2:]: unit for unit in sorted(set().union(*queries), reverse=True)}
+    places = {members: place for place, members in enumerate(envelope)}
+    twins: list[int] = []
+    for units in queries:
+        own = [places[unit[2:]] for unit in units]
+        if len(set(own)) < len(own):  # held once, a unit cannot bound a query that holds it twice
+            return [], []
+        twins += own
+    return list(envelope.values()), twins
 
 
 def scores_with(weight: float) -> bool:

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from clir.artefact import Artefact, Kind, Writer, open_artefact
 from clir.files import StrPath
 from clir.index.reader import Index
+from clir.lazy import lazy
 from clir.rerank.encyclopedia import Encyclopedia
 from clir.rerank.evidence import Evidence
 from clir.rerank.features import Resources, hypothesis_features
@@ -21,10 +21,18 @@ _MODEL_ARRAYS = ("coefficients", "roots", "nodes")
 _UNPRINTED = "smt:UnknownWordPenalty0"
 
 
-class Prediction(NamedTuple):
-    features: Columns
-    precision: np.ndarray  # predicted P@10 of each hypothesis
-    best: int
+class Prediction:
+    """Choosing needs only the differences, so the topic's level is predicted on demand."""
+
+    def __init__(self, features: Columns, differences: np.ndarray, topic: Regressor) -> None:
+        self.features, self._differences, self._topic = features, differences, topic
+        self.best = int(differences.argmax())
+
+    @lazy
+    def precision(self) -> np.ndarray:
+        """The predicted P@10 of each hypothesis."""
+        level = self._topic.predict(self._topic.samples(self.features).mean(axis=1, keepdims=True))
+        return np.clip(level + self._differences - self._differences.mean(), 0, 1)
 
 
 @dataclass(frozen=True)
@@ -45,10 +53,7 @@ class Reranker:
         if evidence.translator is not None and (model := self.models.get("hypothesis")):
             samples = model.samples({_UNPRINTED: np.zeros(len(differences))} | features)
             differences = model.predict(centre(samples) if self.centred else samples)
-        topic = self.models["topic"]
-        level = topic.predict(topic.samples(features).mean(axis=1, keepdims=True))
-        precision = np.clip(level + differences - differences.mean(), 0, 1)
-        return Prediction(features, precision, int(differences.argmax()))
+        return Prediction(features, differences, self.models["topic"])
 
     def save(self, writer: Writer) -> None:
         writer.facts |= {"language": self.language, "groups": self.groups, "centred": self.centred}
