@@ -79,9 +79,7 @@ class Writer:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.facts: dict[str, Any] = {}
-        # Room for a build's temporary files, on the artefact's own disk.
-        self.scratch = folder / "scratch"
-        self.scratch.mkdir(parents=True)
+        folder.mkdir(parents=True)
 
     def array(self, name: str, values: np.ndarray) -> None:
         values = np.ascontiguousarray(values)
@@ -289,7 +287,6 @@ def _locked(path: Path) -> Iterator[None]:
 
 
 def _publish(path: Path, writer: Writer, manifest: dict[str, Any]) -> None:
-    shutil.rmtree(writer.scratch)
     files = sorted(writer.folder.iterdir())
     for file in files:
         sync(file)
