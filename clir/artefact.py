@@ -151,10 +151,13 @@ def open_artefact(path: StrPath, kind: Kind) -> Artefact:
         try:
             folder = path / manifest["data"]
             files = [folder / name for name in manifest["files"]]
-            # Checksums are most of the time that opening takes, and they release the GIL.
+            # Only the checksums use threads: Python 3.11 cannot parse two array headers at once.
             with ThreadPoolExecutor(thread_count()) as pool:
-                mapped = pool.map(_map, files, manifest["files"].values())
-                arrays = {file.stem: array for file, array in zip(files, mapped, strict=True)}
+                digests = dict(zip(files, pool.map(checksum, files), strict=True))
+            for file, digest in digests.items():
+                if digest != manifest["files"][file.name]:
+                    raise ArtefactError("damaged or truncated; rebuild the artefact", file)
+            arrays = {file.stem: _map(file, digest) for file, digest in digests.items()}
             return Artefact(path, manifest, arrays)
         except FileNotFoundError as error:
             # If the manifest was replaced, a rebuild removed the generation under us.
@@ -228,8 +231,6 @@ def _digest(manifest: Mapping[str, Any]) -> str:
 
 
 def _map(file: Path, digest: str) -> np.ndarray:
-    if checksum(file) != digest:
-        raise ArtefactError("damaged or truncated; rebuild the artefact", file)
     # Each mapping of a page counts as resident memory again, so openings of one file share theirs.
     status = file.stat()
     key = status.st_dev, status.st_ino, digest
