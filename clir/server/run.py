@@ -55,7 +55,7 @@ def serve(settings: Settings) -> None:
             server_header=False,
             timeout_keep_alive=KEEP_ALIVE_SECONDS,
             timeout_graceful_shutdown=10,
-            timeout_worker_healthcheck=60,
+            timeout_worker_healthcheck=20,
         )
         threading.Thread(target=_announce, args=(roster, host, port), daemon=True).start()
         if settings.workers > 1:
@@ -95,7 +95,7 @@ def _worker_app(settings: Settings, roster: Roster, is_local: bool, loaded: list
         # An ordinary exit has the worker started again, and leaves the others serving.
         log.warning("A worker cannot start yet: %s", error)
         time.sleep(RESTART_SECONDS)
-        sys.exit(1)
+        os._exit(1)  # a slow exit would leave the supervisor waiting for an answer to its ping
     return create_app(settings, roster, is_local, service)
 
 
