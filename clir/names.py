@@ -58,3 +58,7 @@ def hub_model(translator: str | os.PathLike[str]) -> HubModel | None:
     if languages := _LANGUAGES.search(text, len(HUB)):
         return HubModel(text[len(HUB) : languages.start()], *languages.groups())
     return HubModel(text.removeprefix(HUB))
+
+
+def is_url(path: object) -> bool:
+    return str(path).startswith(("http://", "https://"))

@@ -9,11 +9,11 @@ from clir.experiment.recipe import (
     SomePaths,
     TranslatorPath,
     is_recipe,
-    is_url,
     load_recipe,
     output_folder,
 )
 from clir.files import StrPath
+from clir.names import is_url
 from clir.progress import log, stage
 
 # Like a translator, an index that is only searched may be at an address.

@@ -2,11 +2,10 @@
 
 from pathlib import Path
 
-from clir.experiment.recipe import is_url
 from clir.files import StrPath
 from clir.formats.moses_ini import is_moses_ini, read_ini
 from clir.hub import model_files
-from clir.names import hub_model, pool_members
+from clir.names import hub_model, is_url, pool_members
 from clir.translate.open import moses_ini_at
 
 

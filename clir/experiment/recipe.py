@@ -19,7 +19,7 @@ from pydantic import (
 
 from clir.errors import InputError
 from clir.files import StrPath
-from clir.names import HUB, POOL, hub_model, is_name, pool_members
+from clir.names import HUB, POOL, hub_model, is_name, is_url, pool_members
 
 SUFFIX = ".toml"
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
@@ -72,10 +72,6 @@ def _locate_translator(value: Any, info: ValidationInfo) -> Path | str:
 def _locate_model(name: str, info: ValidationInfo) -> str:
     is_folder = name.startswith((".", "/", "~", "$")) or _beside(name, info).is_dir()
     return str(_locate(name, info)) if is_folder else name
-
-
-def is_url(path: StrPath) -> bool:
-    return str(path).startswith(("http://", "https://"))
 
 
 def as_list(value: Any) -> Any:

@@ -11,13 +11,12 @@ from clir.experiment.models import Models
 from clir.experiment.neural import Rankers
 from clir.experiment.oracle import oracle_run
 from clir.experiment.plan import TRANSLATOR_PARTS, ExperimentRecipe, System
-from clir.experiment.recipe import is_url
 from clir.experiment.report import JUDGED, Outcome
 from clir.files import StrPath, fingerprint
 from clir.formats.qrels import Qrels
 from clir.formats.runs import write_run
 from clir.index.open import Engine, engine_settings
-from clir.names import pool_members
+from clir.names import is_url, pool_members
 from clir.progress import stage
 from clir.searcher import Searcher
 

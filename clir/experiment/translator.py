@@ -12,10 +12,10 @@ from pydantic import BaseModel
 from clir.artefact import build_artefact, is_current, read_manifest
 from clir.errors import ArtefactError, InputError
 from clir.experiment.index import ensure_index
-from clir.experiment.recipe import is_recipe, is_url, load_recipe, output_folder
+from clir.experiment.recipe import is_recipe, load_recipe, output_folder
 from clir.experiment.translator_recipe import TranslatorRecipe
 from clir.files import StrPath, fingerprint
-from clir.names import POOL, pool_members
+from clir.names import POOL, is_url, pool_members
 from clir.progress import log, stage
 from clir.translate.system import KIND, System
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from clir.errors import InputError
 from clir.files import StrPath
 from clir.formats.moses_ini import is_moses_ini
-from clir.names import hub_model, pool_members
+from clir.names import hub_model, is_url, pool_members
 from clir.translate.adapt.stems import with_stems
 from clir.translate.adapt.terminology import RECOVERY, with_terminology
 from clir.translate.arrays import read_only
@@ -45,7 +45,7 @@ def open_translator(
         from clir.translate.neural import NeuralTranslator
 
         return NeuralTranslator(named)
-    if isinstance(path, str) and path.startswith(("http://", "https://")):
+    if isinstance(path, str) and is_url(path):
         from clir.translate.mtmonkey import MTMonkeyTranslator
 
         return MTMonkeyTranslator.open(path)
