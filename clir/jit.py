@@ -10,9 +10,13 @@ from pathlib import Path
 from typing import Any
 
 import numba
+from llvmlite import ir
+from numba.core import cgutils
 from numba.core.caching import FunctionCache
 from numba.core.dispatcher import Dispatcher
 from numba.core.runtime import rtsys
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.extending import intrinsic
 
 Kernel = Callable[..., Any]
 
@@ -62,3 +66,28 @@ def _imported_stamps(module: str) -> tuple[tuple[str, int], ...]:
         stamps.add((callee, Path(str(sys.modules[callee].__file__)).stat().st_mtime_ns))
         stamps.update(_imported_stamps(callee))
     return tuple(sorted(stamps))
+
+
+@kernel
+def lowest_bit(bits: Any) -> int:
+    """The place of the lowest bit that is set."""
+    return numba.int64(trailing_zeros(bits))
+
+
+@intrinsic
+def _prefetch(_: Any, array: Any, place: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        options = [cgutils.int32_t(n) for n in (0, 3, 1)]  # read, into every cache, as data
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
+        builder.call(function, [address, *options])
+
+    return numba.void(array, numba.int64), generate
+
+
+@kernel
+def prefetch(array: Any, place: int) -> None:
+    """Start loading `array[place]` into the processor's cache. Any place is safe."""
+    _prefetch(array, place)  # type: ignore[call-arg]

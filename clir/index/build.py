@@ -9,11 +9,13 @@ from clir.errors import InputError
 from clir.files import StrPath
 from clir.formats.documents import Record, read_documents
 from clir.formats.sources import listed
+from clir.index.chunks import Chunked
+from clir.index.counting import Analysed, term_vectors
 from clir.index.forward import encode
 from clir.index.layout import KIND
 from clir.index.segments import Batch
-from clir.index.store import Block, compress, join_fields
-from clir.index.vocabulary import Chunked, Numbered, Vocabulary, cut_into_chunks
+from clir.index.store import Joined, compress, join_fields
+from clir.index.vocabulary import Vocabulary
 from clir.index.write import write_documents, write_words
 from clir.progress import track
 from clir.text.analyzer import Analyzer
@@ -24,7 +26,7 @@ Paths = StrPath | Iterable[StrPath]
 
 BATCH_DOCUMENTS = 2**11
 BATCH_CHARACTERS = 2**22
-_MOST_THREADS = 2  # for each step; more would only wait for the reader
+_MOST_THREADS = 3  # more would only wait for the reader
 
 
 def build_index(paths: Paths, out: StrPath, language: str = "en", encoding: str = "utf-8") -> None:
@@ -36,7 +38,7 @@ def build_index(paths: Paths, out: StrPath, language: str = "en", encoding: str 
         write_documents(writer, analyse(records, vocabulary), vocabulary.serials)
         if not writer.facts["documents"]:
             raise InputError("no documents found", ", ".join(map(str, paths)))
-        write_words(writer, vocabulary.word_counts())
+        write_words(writer, *vocabulary.word_counts())
 
 
 def index_is_current(
@@ -65,14 +67,17 @@ def with_unique_ids(records: Iterable[Record]) -> Iterator[Record]:
 
 
 def analyse(records: Iterable[Record], vocabulary: Vocabulary) -> Iterator[Batch]:
-    """Cut, compress and count on other threads; number on this one, so serials are repeatable."""
-    prepared = thread_map(_prepare, _batches(track(records, "Indexing documents")), _MOST_THREADS)
-    numbered = ((ids, vocabulary.number(chunked), blocks) for ids, chunked, blocks in prepared)
-    return thread_map(_count, numbered, _MOST_THREADS)
+    """Python's share runs on this thread. Batches are numbered in turn, so serials repeat."""
+
+    def number(batch: tuple[list[str], Joined]) -> tuple[list[str], Joined, Chunked]:
+        return *batch, vocabulary.table.number(batch[1].text)
+
+    numbered = thread_map(number, _batches(track(records, "Indexing documents")), most=1)
+    analysed = ((ids, joined, vocabulary.analyse(chunked)) for ids, joined, chunked in numbered)
+    return thread_map(_pack, analysed, _MOST_THREADS)
 
 
-def _batches(records: Iterable[Record]) -> Iterator[tuple[list[str], list[str]]]:
-    """Ids, with titles and texts in turn."""
+def _batches(records: Iterable[Record]) -> Iterator[tuple[list[str], Joined]]:
     ids: list[str] = []
     fields: list[str] = []
     size = 0
@@ -81,19 +86,13 @@ def _batches(records: Iterable[Record]) -> Iterator[tuple[list[str], list[str]]]
         fields += title, text
         size += len(title) + len(text)
         if len(ids) == BATCH_DOCUMENTS or size >= BATCH_CHARACTERS:
-            yield ids, fields
+            yield ids, join_fields(fields)
             ids, fields, size = [], [], 0
     if ids:
-        yield ids, fields
+        yield ids, join_fields(fields)
 
 
-def _prepare(batch: tuple[list[str], list[str]]) -> tuple[list[str], Chunked, list[Block]]:
-    ids, fields = batch
-    joined = join_fields(fields)
-    return ids, cut_into_chunks(joined), compress(joined)
-
-
-def _count(batch: tuple[list[str], Numbered, list[Block]]) -> Batch:
-    ids, numbered, blocks = batch
-    vectors = numbered.term_vectors(len(ids))
-    return Batch(ids, vectors, encode(vectors), blocks)
+def _pack(batch: tuple[list[str], Joined, Analysed]) -> Batch:
+    ids, joined, analysed = batch
+    vectors = term_vectors(analysed, len(ids))
+    return Batch(ids, vectors, encode(vectors), compress(joined))

@@ -1,125 +1,191 @@
-"""Kernels that turn text into term counts, asking the analyzer about each distinct chunk once.
+"""Cutting text into chunks and numbering them, so that each distinct chunk is analysed once.
 
-A chunk is a run of bytes between white space, known by its 64-bit hash. Finding, numbering and
-counting are separate loops: each is then short enough for its cache misses to overlap.
+A chunk is a run of bytes between white space, known by its 64-bit hash. Finding, hashing and
+numbering are separate loops, none with a branch that is hard to predict.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from clir.index.layout import MAX_FREQUENCY
-from clir.jit import kernel
+from clir.index.store import join_fields
+from clir.jit import lowest_bit, prefetch, uncounted_kernel
 
-_BASIS = np.uint64(0xCBF29CE484222325)
-_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
-_FACTORS = np.array([0 if b < 128 and chr(b).isspace() else _GOLDEN for b in range(256)], np.uint64)
+# A table that fills up is started afresh, which bounds its memory.
+TABLE_SLOTS = 2**22
+_FULL = 0.75
+_SLOT = np.dtype([("hash", np.uint64), ("chunk", np.int32), ("count", np.uint32)], align=True)
 
-SLOT = np.dtype([("hash", np.uint64), ("chunk", np.int32), ("count", np.uint32)], align=True)
-# The terms of a chunk are those from its `first` up to the next chunk's. Most chunks have one term
-# or none, so that is repeated here.
-CHUNK = np.dtype(
-    [
-        ("term", np.uint32),
-        ("first", np.uint32),
-        ("has_more", np.bool_),
-        ("before", np.uint8),
-        ("signs", np.uint8),
-        ("after", np.uint8),
-    ],
-    align=True,
-)
-NO_TERM = 0  # the serial that stands in for the term of a chunk without any
 FIELD_END = 0  # the number of the chunk that follows each title and each text
+RESERVED = 2  # numbers below this are never given to a chunk of text
+_AHEAD = 24  # how many chunks before its use a table's entry is fetched
+
+_IS_SPACE = np.array([chr(code).isspace() for code in range(0x3001)])
+_WINDOW = 64
+_FIRST_BYTES = np.array([2 ** (8 * size) - 1 for size in range(9)], np.uint64)
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+_ONE, _HALF = np.uint64(1), np.uint64(32)
 
 
-class Analyses(NamedTuple):
-    """What the analyzer said of each chunk."""
+class Chunked(NamedTuple):
+    """Titles and texts in turn, as the numbers of their chunks."""
 
-    chunks: np.ndarray  # CHUNK
-    terms: np.ndarray  # uint32 serials
-    letter: int  # the serial of a lone `a` that is a letter
-
-
-@kernel
-def find_chunks(text: np.ndarray, hashes: np.ndarray, ends: np.ndarray) -> int:
-    """Fill in the hash and the end of each chunk, and return their count.
-
-    The hash works as FNV-1a does. White space multiplies it by 0, so the loop needs no branch.
-    """
-    count = digest = np.uint64(0)
-    for place in range(len(text)):
-        byte = text[place]
-        hashes[count] = digest
-        ends[count] = place
-        count += np.uint64((digest != 0) & (_FACTORS[byte] == 0))
-        digest = (digest ^ (_BASIS + byte)) * _FACTORS[byte]
-    return int(count)
+    numbers: np.ndarray
+    fresh: np.ndarray  # the bytes of the chunks that had no number yet, one on each line
+    closed: np.ndarray | None  # if the numbering starts afresh here, the counts of the last one
 
 
-@kernel
-def number_chunks(
-    hashes: np.ndarray, table: np.ndarray, known: int, numbers: np.ndarray, fresh: np.ndarray
-) -> int:
-    """Number and count chunks in an open-addressed table whose size is a power of two.
+class ChunkTable:
+    """Numbers chunks as they first come, and counts them. For one thread at a time."""
 
-    New chunks are numbered from `known` on. List where each first stands, and return how many.
-    """
-    mask = np.uint64(len(table) - 1)
-    added = 0
-    for place in range(len(hashes)):
-        digest = hashes[place]
-        at = digest >> np.uint64(32) & mask
-        while table[at].hash != digest:
-            if table[at].count == 0:
-                table[at].hash = digest
-                table[at].chunk = known + added
-                fresh[added] = place
-                added += 1
-            else:
-                at = (at + np.uint64(1)) & mask
-        table[at].count += 1
-        numbers[place] = table[at].chunk
-    return added
+    _known: int  # the next number
+
+    def __init__(self) -> None:
+        self._edges, self._hashes = np.empty(0, np.uint32), np.empty(0, np.uint64)
+        self._start(TABLE_SLOTS)
+
+    def number(self, padded: bytes) -> Chunked:
+        """The text is UTF-8 with ends of fields, as `join_fields` makes it."""
+        text, closed = np.frombuffer(padded, np.uint8), None
+        count = self._find(text)
+        if self._known + count > _FULL * len(self._slots):
+            closed = self.counts()
+            self._start(max(TABLE_SLOTS, 2 ** (2 * count).bit_length()))
+            self._find(text)
+        numbers, fresh = np.empty(count, np.uint32), np.empty(len(text), np.uint8)
+        self._known, size = _number_chunks(
+            text, self._edges, self._hashes, self._slots, self._known, numbers, fresh
+        )
+        return Chunked(numbers, fresh[:size], closed)
+
+    def counts(self) -> np.ndarray:
+        """How often each number was given."""
+        counts = np.zeros(self._known, np.int64)
+        _copy_counts(self._slots, counts)
+        return counts
+
+    def _start(self, slots: int) -> None:
+        self._slots, self._known = np.zeros(slots, _SLOT), FIELD_END
+        self.number(join_fields([""]).text)
+        self._known = RESERVED
+
+    def _find(self, text: np.ndarray) -> int:
+        if len(text) >= len(self._edges):
+            room = len(text) + len(text) // 4
+            self._edges, self._hashes = np.empty(room, np.uint32), np.empty(room // 2, np.uint64)
+        return _find_chunks(text, self._edges, self._hashes)
 
 
-@kernel
-def count_terms(
+@uncounted_kernel
+def _find_chunks(text: np.ndarray, edges: np.ndarray, hashes: np.ndarray) -> int:
+    """Fill in each chunk's start and end, in turn, and its hash. Return the count of chunks."""
+    count, spaces, blank_until = 0, ~np.uint64(0), 0
+    for start in range(0, len(text) - _WINDOW + 1, _WINDOW):
+        before = spaces >> np.uint64(_WINDOW - 1)
+        spaces, blank_until = _spaces(text, start, blank_until)
+        changes = spaces ^ (spaces << _ONE | before)
+        while changes:
+            edges[np.uint64(count)] = start + lowest_bit(changes)
+            changes &= changes - _ONE
+            count += 1
+    for chunk in range(count // 2):
+        hashes[chunk] = _hash(text, edges[2 * chunk], edges[2 * chunk + 1])
+    return count // 2
+
+
+@uncounted_kernel
+def _spaces(text: np.ndarray, start: int, blank_until: int) -> tuple[np.uint64, int]:
+    """A bit for each byte of a window that is white space, and where the last wide space ends."""
+    spaces, unusual = np.uint64(0), blank_until > start
+    for offset in range(_WINDOW):  # vectorised
+        byte = text[np.uint64(start + offset)]
+        spaces |= np.uint64(byte == ord(" ")) << np.uint64(offset)
+        unusual |= (byte < ord(" ")) | _may_start_wide_space(byte)
+    for offset in range(_WINDOW if unusual else 0):
+        place = start + offset
+        if _may_start_wide_space(text[place]):
+            blank_until = place + _space_width(text, place)
+        is_space = (place < blank_until) | (text[place] < 0x80) & _IS_SPACE[text[place]]
+        spaces |= np.uint64(is_space) << np.uint64(offset)
+    return spaces, blank_until
+
+
+@uncounted_kernel
+def _may_start_wide_space(byte: int) -> bool:
+    return (byte == 0xC2) | (byte >= 0xE1) & (byte <= 0xE3)
+
+
+@uncounted_kernel
+def _space_width(text: np.ndarray, place: int) -> int:
+    """The bytes of a two- or three-byte UTF-8 character if it is white space, or else 0."""
+    code, width = (text[place] & 0x1F) << 6 | text[place + 1] & 0x3F, 2
+    if text[place] >= 0xE0:
+        code, width = code << 6 | text[place + 2] & 0x3F, 3
+    return width if code < len(_IS_SPACE) and _IS_SPACE[code] else 0
+
+
+@uncounted_kernel
+def _hash(text: np.ndarray, start: int, end: int) -> np.uint64:
+    """Takes sixteen bytes at a step, so nearly every chunk needs just one."""
+    place, size = np.int64(start), np.int64(end) - np.int64(start)
+    digest = np.uint64(size) * _GOLDEN
+    while True:
+        digest = _mix(digest ^ _word(text, place, size))
+        digest = _mix(digest ^ _word(text, place + 8, size - 8))
+        place, size = place + 16, size - 16
+        if size <= 0:
+            return digest
+
+
+@uncounted_kernel
+def _word(text: np.ndarray, place: int, size: int) -> np.uint64:
+    """Up to eight bytes as one integer. The compiler makes one load of the loop."""
+    word = np.uint64(0)
+    for byte in range(8):
+        word |= np.uint64(text[np.uint64(place) + np.uint64(byte)]) << np.uint64(8 * byte)
+    return word & _FIRST_BYTES[np.uint64(min(max(size, 0), 8))]
+
+
+@uncounted_kernel
+def _mix(value: np.uint64) -> np.uint64:
+    value *= _GOLDEN
+    return (value ^ value >> _HALF) * _GOLDEN
+
+
+@uncounted_kernel
+def _number_chunks(
+    text: np.ndarray,
+    edges: np.ndarray,
+    hashes: np.ndarray,
+    slots: np.ndarray,
+    known: int,
     numbers: np.ndarray,
-    analyses: Analyses,
-    tally: np.ndarray,
-    offsets: np.ndarray,
-    terms: np.ndarray,
-    counts: np.ndarray,
-) -> None:
-    """Fill in each document's term vector. `tally` has a zero for each serial."""
-    chunks, chunk_terms, letter = analyses
-    place = size = 0
-    for document in range(len(offsets) - 1):
-        start, fields = size, 0
-        while fields < 2:
-            number = numbers[place]
-            chunk = chunks[number]
-            term = chunk.term
-            # Before the first chunk, -1 finds the last, which is a field's end as well.
-            if chunk.signs and (
-                chunk.signs & chunks[numbers[place - 1]].before & chunks[numbers[place + 1]].after
-            ):
-                term = np.uint32(letter)
-            size = _count(term, tally, terms, size)
-            if chunk.has_more:
-                for at in range(chunk.first + 1, chunks[number + 1].first):
-                    size = _count(chunk_terms[at], tally, terms, size)
-            fields += number == FIELD_END
-            place += 1
-        for entry in range(start, size):
-            counts[entry] = min(tally[terms[entry]], MAX_FREQUENCY)
-            tally[terms[entry]] = 0
-        offsets[document + 1] = size
+    fresh: np.ndarray,
+) -> tuple[int, int]:
+    """Look chunks up in an open-addressed table whose size is a power of two.
+
+    New chunks are numbered from `known` on. Return the next number, and the size of `fresh`.
+    """
+    mask, size = np.uint64(len(slots) - 1), 0
+    for place in range(len(numbers)):
+        prefetch(slots, hashes[min(place + _AHEAD, len(numbers) - 1)] >> _HALF & mask)
+        digest = hashes[place]
+        at = digest >> _HALF & mask
+        while slots[at].count and slots[at].hash != digest:
+            at = (at + np.uint64(1)) & mask
+        if not slots[at].count:
+            slots[at].hash, slots[at].chunk = digest, known
+            for byte in range(edges[2 * place], edges[2 * place + 1]):
+                fresh[size] = text[byte]
+                size += 1
+            fresh[size] = ord("\n")
+            known, size = known + 1, size + 1
+        slots[at].count += 1
+        numbers[place] = slots[at].chunk
+    return known, size
 
 
-@kernel
-def _count(term: int, tally: np.ndarray, terms: np.ndarray, size: int) -> int:
-    terms[np.uint64(size)] = term
-    tally[term] += 1
-    return size + ((tally[term] == 1) & (term != NO_TERM))
+@uncounted_kernel
+def _copy_counts(slots: np.ndarray, counts: np.ndarray) -> None:
+    for slot in slots:
+        counts[slot.chunk] += slot.count

@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from clir.index.forward import Encoded
-from clir.index.layout import FREQUENCY_BASE, SEGMENT_ROWS
+from clir.index.layout import FREQUENCY_BASE, SEGMENT_ROWS, offsets_of
 from clir.index.store import Block
+from clir.jit import uncounted_kernel
 from clir.retrieval import TermVectors
 
 # Long documents end a segment early, which bounds the memory that sorting it takes.
 SEGMENT_POSTINGS = 2**23
-# Read as one little-endian integer, an entry sorts by list, then by row.
-_ENTRY = np.dtype([("frequency", "<u2"), ("row", "<u2"), ("list", "<u4")])
+_LOW_BYTE = FREQUENCY_BASE - 1
 
 
 class Batch(NamedTuple):
@@ -34,7 +34,6 @@ class Runs(NamedTuple):
 
 
 class Segment(NamedTuple):
-    batches: list[Batch]
     rows: np.ndarray
     frequencies: np.ndarray
     runs: Runs
@@ -54,23 +53,53 @@ def fill_segments(batches: Iterable[Batch]) -> Iterator[list[Batch]]:
 
 
 def invert(batches: list[Batch]) -> Segment:
-    none = np.zeros(0, np.int32)
-    sizes = np.concatenate([none, *(np.diff(batch.vectors.offsets) for batch in batches)])
-    entries = np.empty(sizes.sum(), _ENTRY)
-    entries["row"] = np.repeat(np.arange(len(sizes), dtype=np.uint16), sizes)
-    entries["frequency"] = np.concatenate([none, *(batch.vectors.counts for batch in batches)])
-    entries["list"] = 2 * np.concatenate([none, *(batch.vectors.terms for batch in batches)])
-    large = entries[entries["frequency"] >= FREQUENCY_BASE]
-    large["frequency"] //= FREQUENCY_BASE
-    large["list"] += 1
-    packed = np.concatenate([entries.view("<u8"), large.view("<u8")])
-    packed.sort()
-    entries = packed.view(_ENTRY)
+    """A counting sort of the postings by list, which leaves each run's rows rising."""
+    serials = 1 + max((int(batch.vectors.terms.max(initial=0)) for batch in batches), default=0)
+    tallies = np.zeros((2 * serials, 2), np.uint32)
+    for batch in batches:
+        _tally(batch.vectors, tallies)
+    lists = np.flatnonzero(tallies[:, 0]).astype(np.uint32)
+    runs = Runs(lists, tallies[lists, 0].astype(np.int32), tallies[lists, 1])
+    starts = offsets_of(runs.sizes)
+    places = np.zeros(len(tallies), np.uint32)
+    places[lists] = starts[:-1]
+    rows, frequencies = np.empty(starts[-1], np.uint16), np.empty(starts[-1], np.uint8)
+    first_row = 0
+    for batch in batches:
+        _scatter(batch.vectors, first_row, places, rows, frequencies)
+        first_row += len(batch.ids)
+    return Segment(rows, frequencies, runs)
 
-    lists, frequencies = entries["list"], entries["frequency"].astype(np.uint8)
-    is_first = np.ones(len(lists), np.bool_)
-    np.not_equal(lists[1:], lists[:-1], out=is_first[1:])
-    starts = np.flatnonzero(is_first)
-    run_sizes = np.diff(starts, append=len(lists)).astype(np.int32)
-    runs = Runs(lists[starts], run_sizes, np.add.reduceat(frequencies, starts, dtype=np.uint32))
-    return Segment(batches, entries["row"].copy(), frequencies, runs)
+
+@uncounted_kernel
+def _tally(vectors: TermVectors, tallies: np.ndarray) -> None:
+    """Add to each list's size, and to the sum of its frequencies."""
+    for entry in range(len(vectors.terms)):
+        number, count = np.uint32(2 * vectors.terms[entry]), vectors.counts[entry]
+        tallies[number, 0] += 1
+        tallies[number, 1] += count & _LOW_BYTE
+        if count >= FREQUENCY_BASE:
+            tallies[number + 1, 0] += 1
+            tallies[number + 1, 1] += count // FREQUENCY_BASE
+
+
+@uncounted_kernel
+def _scatter(
+    vectors: TermVectors,
+    first_row: int,
+    places: np.ndarray,
+    rows: np.ndarray,
+    frequencies: np.ndarray,
+) -> None:
+    """Put each posting at its list's next place."""
+    offsets, terms, counts = vectors
+    for document in range(len(offsets) - 1):
+        for entry in range(np.uint64(offsets[document]), np.uint64(offsets[document + 1])):
+            number, count = np.uint32(2 * terms[entry]), counts[entry]
+            while True:
+                place = places[number]
+                places[number] = place + 1
+                rows[place], frequencies[place] = first_row + document, count & _LOW_BYTE
+                if count < FREQUENCY_BASE:
+                    break
+                number, count = np.uint32(number + 1), count // FREQUENCY_BASE

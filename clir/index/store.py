@@ -11,6 +11,7 @@ from clir.index.layout import offsets_of
 
 # UTF-8 never holds the byte FF. The spaces make it a chunk of its own.
 _FIELD_END = b" \xff "
+_PADDING = b" " * 64  # chunks are found in windows of this size, which may pass the last one
 BLOCK_BYTES = 2**16
 _LEVEL = 1
 
@@ -30,12 +31,17 @@ class Joined(NamedTuple):
 def join_fields(fields: Iterable[str]) -> Joined:
     encoded = list(map(str.encode, fields))
     sizes = np.fromiter(map(len, encoded), np.int64) + len(_FIELD_END)
-    return Joined(_FIELD_END.join([*encoded, b""]), offsets_of(sizes)[::2])
+    return Joined(_FIELD_END.join([*encoded, _PADDING]), offsets_of(sizes)[::2])
+
+
+def join_lines(text: str) -> bytes:
+    """What `join_fields` makes of a field on each line."""
+    return text.encode().replace(b"\n", _FIELD_END) + _PADDING
 
 
 def compress(joined: Joined) -> list[Block]:
     text, offsets = joined
-    if not text:
+    if len(offsets) == 1:
         return []
     _, firsts, sizes = np.unique(offsets[:-1] // BLOCK_BYTES, return_index=True, return_counts=True)
     spans = zip(offsets[firsts], offsets[firsts + sizes], strict=True)

@@ -20,7 +20,7 @@ from clir.index.forward import Forward, encode
 from clir.index.layout import KIND, analyzer_of
 from clir.index.segments import Batch
 from clir.index.strings import Strings
-from clir.index.vocabulary import Vocabulary, cut_into_chunks
+from clir.index.vocabulary import Vocabulary
 from clir.index.write import write_documents, write_words
 from clir.progress import track
 
@@ -54,9 +54,13 @@ def update_index(
         new = build.analyse(old.make_way(records, replace), vocabulary)
         # The new documents come first, since they say which old ones stay.
         write_documents(writer, chain(new, old.batches(vocabulary)), vocabulary.serials)
-        counts = Counter(vocabulary.word_counts())
-        counts.update(old.word_counts())
-        write_words(writer, counts)
+        counts = old.word_counts()
+        counts.update(_by_word(*vocabulary.word_counts()))
+        write_words(writer, list(counts), np.fromiter(counts.values(), np.int64))
+
+
+def _by_word(words: list[str], counts: np.ndarray) -> dict[str, int]:
+    return dict(zip(words, counts.tolist(), strict=True))
 
 
 class _OldIndex:
@@ -116,8 +120,8 @@ class _OldIndex:
     def word_counts(self) -> Counter[str]:
         """The words of the documents that stay, once `batches` has run."""
         words, totals = Strings(self._artefact, "words").all(), self._artefact["word_counts"]
-        counts = Counter(dict(zip(words, totals.tolist(), strict=True)))
-        counts.subtract(self._removed.word_counts())
+        counts = Counter(_by_word(words, totals))
+        counts.subtract(_by_word(*self._removed.word_counts()))
         return counts
 
     def _without_removed(self, number: int) -> list[store.Block]:
@@ -126,7 +130,8 @@ class _OldIndex:
         if stays.all():
             return [block]
         fields = store.decompress(block)
-        self._removed.number(cut_into_chunks(store.join_fields(compress(fields, ~stays))))
+        removed = store.join_fields(compress(fields, ~stays))
+        self._removed.analyse(self._removed.table.number(removed.text))
         return store.compress(store.join_fields(compress(fields, stays)))
 
     def _row(self, name: str) -> int:

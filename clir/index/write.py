@@ -1,10 +1,12 @@
 """Writing an index: large arrays stream to disk, and their directories follow at the end."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 
 import numpy as np
 
 from clir.artefact import Writer
+from clir.files import sync
 from clir.index.layout import FREQUENCY_BASE, offsets_of
 from clir.index.segments import Batch, Runs, fill_segments, invert
 from clir.index.strings import write_strings
@@ -19,24 +21,14 @@ def write_documents(writer: Writer, batches: Iterable[Batch], serials: Mapping[s
     row_counts = [np.zeros((3, 0), np.int32)]
     block_documents: list[int] = []
     block_bytes: list[int] = []
-    with (
-        writer.raw("posting_rows").open("wb") as rows,
-        writer.raw("posting_frequencies").open("wb") as frequencies,
-        writer.raw("forward").open("wb") as forward,
-        writer.raw("stored").open("wb") as stored,
-    ):
-        for segment in thread_map(invert, fill_segments(batches), most=1):
-            rows.write(segment.rows.data)
-            frequencies.write(segment.frequencies.data)
-            for names, _, (code, *counts), blocks in segment.batches:
-                ids += names
-                forward.write(code.data)
-                row_counts.append(np.stack(counts))
-                stored.write(b"".join(block.compressed for block in blocks))
-                block_documents += (block.documents for block in blocks)
-                block_bytes += (len(block.compressed) for block in blocks)
-            segment_starts.append(len(ids))
-            runs.append(segment.runs)
+    for members, segment_runs in thread_map(partial(_append, writer), fill_segments(batches), 1):
+        for names, _, (_, *counts), blocks in members:
+            ids += names
+            row_counts.append(np.stack(counts))
+            block_documents += (block.documents for block in blocks)
+            block_bytes += (len(block.compressed) for block in blocks)
+        segment_starts.append(len(ids))
+        runs.append(segment_runs)
     code_sizes, sizes, lengths = np.concatenate(row_counts, axis=1)
     writer.array("segment_starts", np.array(segment_starts, np.int64))
     writer.array("lengths", lengths)
@@ -50,10 +42,25 @@ def write_documents(writer: Writer, batches: Iterable[Batch], serials: Mapping[s
     _write_terms(writer, runs, list(serials))
 
 
-def write_words(writer: Writer, counts: Mapping[str, int]) -> None:
-    words = sorted(word for word, count in counts.items() if count)
-    write_strings(writer, "words", words)
-    writer.array("word_counts", np.array([counts[word] for word in words], np.int64))
+def write_words(writer: Writer, words: list[str], counts: np.ndarray) -> None:
+    order, _ = _write_sorted(writer, "words", words, np.flatnonzero(counts).tolist())
+    writer.array("word_counts", counts[order])
+
+
+def _append(writer: Writer, batches: list[Batch]) -> tuple[list[Batch], Runs]:
+    """Add a segment to the large arrays."""
+    rows, frequencies, runs = invert(batches)
+    parts: dict[str, list[bytes | memoryview]] = {
+        "posting_rows": [rows.data],
+        "posting_frequencies": [frequencies.data],
+        "forward": [batch.encoded.code.data for batch in batches],
+        "stored": [b"".join(block.compressed for block in batch.blocks) for batch in batches],
+    }
+    for name, pieces in parts.items():
+        with writer.raw(name).open("ab") as file:
+            file.writelines(pieces)
+        sync(writer.raw(name))  # now, while the other threads have work
+    return batches, runs
 
 
 def _write_ids(writer: Writer, ids: list[str]) -> None:

@@ -18,6 +18,7 @@ STOP_WORDS = frozenset(
 )
 LONGEST_WORD = 255  # anything longer is encoded data, and is left out
 LETTER = "a"
+LETTER_CASES = "aA"
 # Nouns whose kinds are named by letters.
 _LETTERED = frozenset(
     """vitamin vitamins provitamin hepatitis influenza hemophilia haemophilia immunoglobulin
@@ -40,11 +41,11 @@ _WORD = re.compile(rf"{_RUN}(?:{_DECIMAL_POINT}{_RUN})*+")
 _ENGLISH_WORD = re.compile(
     rf"""
     (?: (?! [aA] (?![^\W_] | [{MARKS}{_APOSTROPHES}]) )    # any word but `a`, unless it is
-      | (?= A. ) | (?<= \w[-(/] ) (?= .\W*$ ) )            # as in `A-rich` or `apo(a)`
+      | (?= A. ) | (?<= \w[-(/] ) (?= .[^\w\n]*$ ) )       # as in `A-rich` or `apo(a)`
     {_RUN} (?: (?: {_DECIMAL_POINT} | [{_APOSTROPHES}](?=[^\W\d]) ) {_RUN} )*+
     | [{_APOSTROPHES}] [sS] \b                             # a possessive that stands apart
     """,
-    re.VERBOSE,
+    re.VERBOSE | re.MULTILINE,
 )
 _UNCOUNTED = STOP_WORDS - {LETTER}
 _CHUNK = re.compile(r"\S+")
@@ -75,7 +76,8 @@ class Analyzer:
         self.stem = stemmer(language)
         self._english = language == "en"
         self._pattern = _ENGLISH_WORD if self._english else _WORD
-        self._word: Callable[[str], str] = _english_word if self._english else _word
+        # From a spelling to its folded word, or to "" if it does not count.
+        self.word: Callable[[str], str] = _english_word if self._english else _word
         self._chunk = WordMemo(self._analyse).__getitem__
 
     def terms(self, text: str) -> list[str]:
@@ -96,7 +98,7 @@ class Analyzer:
             if chunks[place].signs and _is_letter(chunks, place):
                 tokens.append(Token(offset, offset + 1, LETTER))
             for found in self._pattern.finditer(match[0]):
-                if word := self._word(found[0]):
+                if word := self.word(found[0]):
                     tokens.append(
                         Token(offset + found.start(), offset + found.end(), self.stem(word))
                     )
@@ -104,34 +106,47 @@ class Analyzer:
 
     def words(self, chunk: str) -> list[str]:
         """The folded words of a chunk that count whatever its neighbours are."""
-        return [*filter(None, map(self._word, self._pattern.findall(chunk)))]
+        return [*filter(None, map(self.word, self._pattern.findall(chunk)))]
 
-    def signs(self, chunk: str) -> tuple[int, int, int]:
-        """The signs that a chunk allows before a lone `a`, as one, and after one."""
-        if not self._english:
-            return 0, 0, 0
-        word = chunk.lower()
-        before = signs = 0
-        after = _AFTER_LETTERED | _BEFORE_PUNCTUATION
-        if chunk[-1].isalnum():
-            if chunk.islower():
-                before |= _CAPITAL_IN_SENTENCE
-            if word not in STOP_WORDS:
-                before |= _NO_NOUN_FOLLOWS | _BEFORE_PUNCTUATION
-            if word.lstrip("([\"'“‘") in _LETTERED:
-                before |= _AFTER_LETTERED
-        if word == LETTER:
-            signs = _AFTER_LETTERED | _NO_NOUN_FOLLOWS | _CAPITAL_IN_SENTENCE * chunk.isupper()
-        elif chunk[0] == LETTER and not chunk[1].isalnum() and not self.words(chunk):
-            signs = _BEFORE_PUNCTUATION
-        if not chunk[0].isupper():
-            after |= _CAPITAL_IN_SENTENCE
-        if word in STOP_WORDS or chunk[0] in ".,;:?!()/":
-            after |= _NO_NOUN_FOLLOWS
-        return before, signs, after
+    def spellings(self, lines: str) -> list[str]:
+        """For a chunk on each line: all that may be words, as spelled, and each line's end."""
+        return re.findall(rf"\n|{self._pattern.pattern}", lines, self._pattern.flags)
+
+    def own_signs(self, chunk: str) -> int:
+        """The signs that a chunk allows if it is a lone `a`, and otherwise 0."""
+        if chunk[0] not in LETTER_CASES or chunk[1:2].isalnum() or not self._english:
+            return 0
+        if len(chunk) == 1:
+            return _AFTER_LETTERED | _NO_NOUN_FOLLOWS | _CAPITAL_IN_SENTENCE * chunk.isupper()
+        return _BEFORE_PUNCTUATION if chunk[0] == LETTER and not self.words(chunk) else 0
 
     def _analyse(self, chunk: str) -> Chunk:
-        return Chunk(tuple(map(self.stem, self.words(chunk))), *self.signs(chunk))
+        terms = tuple(map(self.stem, self.words(chunk)))
+        return Chunk(terms, signs_before(chunk), self.own_signs(chunk), signs_after(chunk))
+
+
+def signs_before(chunk: str) -> int:
+    """The signs that a chunk allows before a lone `a`."""
+    signs = 0
+    if chunk[-1].isalnum():
+        word = chunk.lower()
+        if chunk.islower():
+            signs |= _CAPITAL_IN_SENTENCE
+        if word not in STOP_WORDS:
+            signs |= _NO_NOUN_FOLLOWS | _BEFORE_PUNCTUATION
+        if word.lstrip("([\"'“‘") in _LETTERED:
+            signs |= _AFTER_LETTERED
+    return signs
+
+
+def signs_after(chunk: str) -> int:
+    """The signs that a chunk allows after a lone `a`."""
+    signs = _AFTER_LETTERED | _BEFORE_PUNCTUATION
+    if not chunk[0].isupper():
+        signs |= _CAPITAL_IN_SENTENCE
+    if chunk.lower() in STOP_WORDS or chunk[0] in ".,;:?!()/":
+        signs |= _NO_NOUN_FOLLOWS
+    return signs
 
 
 def _word(spelling: str) -> str:

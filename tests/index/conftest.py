@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from clir.index import build, segments, store, vocabulary
+from clir.index import build, chunks, segments, store
 from clir.index.reader import Index
 
 
@@ -40,5 +40,5 @@ def small_parts():
         patch.setattr(build, "BATCH_DOCUMENTS", 4)
         patch.setattr(segments, "SEGMENT_POSTINGS", 30)
         patch.setattr(store, "BLOCK_BYTES", 64)
-        patch.setattr(vocabulary, "TABLE_SLOTS", 64)
+        patch.setattr(chunks, "TABLE_SLOTS", 64)
         yield

@@ -16,7 +16,7 @@ from tests.index.oracle import contents, hits, terms
 
 pytestmark = pytest.mark.usefixtures("small_parts")
 
-PIECES = ["a", "A", "vitamin", "flu", "Flus", "the", "é", "'s", "2.5", "\x00", "ÿ"]
+PIECES = ["a", "A", "vitamin", "flu", "Flus", "the", "é", "'s", "2.5", "\x00", "ÿ", "apo(a)", "ﷺ"]
 GLUE = [" ", " ", " ", "", ", ", "-", "\n", "\u00a0", "\u2028", "\x1f"]
 pieces = st.lists(st.tuples(st.sampled_from(PIECES), st.sampled_from(GLUE)).map("".join))
 text = pieces.map("".join) | st.text(max_size=20)
@@ -52,10 +52,10 @@ def test_updates_equal_a_fresh_build(write, indexed, documents, changes):
 
 def test_appending_analyses_only_the_new(write, indexed, monkeypatch):
     path = indexed({"1": "influenza"}).artefact.path
-    asked, words = [], Analyzer.words
-    monkeypatch.setattr(Analyzer, "words", lambda self, c: asked.append(c) or words(self, c))
+    asked, find = [], Analyzer.spellings
+    monkeypatch.setattr(Analyzer, "spellings", lambda self, c: asked.append(c) or find(self, c))
     update_index([write({"2": "measles"})], path)
-    assert asked == ["measles"]
+    assert asked == ["measles\n"]
 
 
 def test_deleting_everything_leaves_no_trace(write, indexed):

@@ -7,9 +7,9 @@ from pathlib import Path
 import clir
 
 RUN_A_KERNEL = """
-from clir.index import chunks, store, vocabulary
-vocabulary.cut_into_chunks(store.join_fields(["two words"]))
-print(chunks.__file__, sum(chunks.find_chunks.stats.cache_hits.values()))
+from clir.index import chunks
+chunks.ChunkTable()
+print(chunks.__file__, sum(chunks._find_chunks.stats.cache_hits.values()))
 """
 
 
