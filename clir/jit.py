@@ -71,7 +71,7 @@ def _imported_stamps(module: str) -> tuple[tuple[str, int], ...]:
 @kernel
 def lowest_bit(bits: Any) -> int:
     """The place of the lowest bit that is set."""
-    return numba.int64(trailing_zeros(bits))
+    return numba.int64(trailing_zeros(bits))  # type: ignore[call-arg, return-value]
 
 
 @intrinsic
