@@ -11,12 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from clir.index.layout import SEGMENT_ROWS
-from clir.jit import kernel
+from clir.jit import kernel, lowest_bit
 
 NEVER = np.float32(np.inf)
 _ZERO = np.float32(0)
 _ONE = np.uint64(1)
-_SWEPT_TOGETHER = 64  # a divisor of SEGMENT_ROWS
+_SWEPT_TOGETHER = 64  # the bits of an integer, and a divisor of SEGMENT_ROWS
 
 
 class Workspace(NamedTuple):
@@ -25,13 +25,14 @@ class Workspace(NamedTuple):
     scores: np.ndarray
     pooled: np.ndarray  # a group's Σ p·tf
     candidates: np.ndarray
+    passed: np.ndarray  # the candidates of one query among several
     places: np.ndarray  # of each candidate in a list
 
     @staticmethod
     def new() -> "Workspace":
         scores, pooled = np.zeros((2, SEGMENT_ROWS), np.float32)
-        candidates = np.zeros(SEGMENT_ROWS + 1, np.uint16)
-        return Workspace(scores, pooled, candidates, np.zeros(SEGMENT_ROWS, np.uint64))
+        candidates, passed = np.zeros((2, SEGMENT_ROWS + 1), np.uint16)
+        return Workspace(scores, pooled, candidates, passed, np.zeros(SEGMENT_ROWS, np.uint64))
 
 
 class Lists(NamedTuple):
@@ -57,7 +58,7 @@ def read(
 ) -> int:
     """Add a unit to all its documents. Those that pass `entry` join the `count` candidates."""
     rows, frequencies, starts, ends, shares = lists
-    scores, pooled, candidates, _ = work
+    scores, pooled, candidates, _, _ = work
     last = high - 1
     for member in range(low, last):
         share = shares[member]
@@ -72,7 +73,7 @@ def read(
                 frequency += pooled[row]
                 pooled[row] = 0
             old = scores[row]
-            scores[row] = new = old + _bm25(weight, frequency, norms[row])
+            scores[row] = new = old + bm25(weight, frequency, norms[row])
             if entry < NEVER:
                 candidates[np.uint64(count)] = row
                 count += (old < entry) & (new >= entry)
@@ -85,7 +86,7 @@ def look_up(
 ) -> None:
     """Add a unit to the candidates only. Their bisections advance together, without branches."""
     rows, frequencies, starts, ends, shares = lists
-    scores, pooled, candidates, places = work
+    scores, pooled, candidates, _, places = work
     for member in range(low, high):
         size = ends[member] - starts[member]
         if size == 0:
@@ -102,24 +103,34 @@ def look_up(
             pooled[candidates[n]] += shares[member] * np.uint8(frequencies[places[n]] * found)
     for n in range(count):
         row = candidates[n]
-        scores[row] += _bm25(weight, pooled[row], norms[row])
+        scores[row] += bm25(weight, pooled[row], norms[row])
         pooled[row] = 0
 
 
 @kernel
 def sweep(work: Workspace, rows: int, entry: float) -> int:
-    """Make candidates of all rows that reach `entry`. Blocks without any pass in a few cycles."""
-    count = 0
+    """Make candidates of all rows that reach `entry`, with no branch that is hard to predict.
+
+    Each block of rows gets a mask of them, and each round takes one bit from every mask left.
+    """
+    masks, starts = work.places, work.passed
+    count = left = np.uint64(0)
     for block in range((rows + _SWEPT_TOGETHER - 1) // _SWEPT_TOGETHER):
-        start = np.uint64(block * _SWEPT_TOGETHER)
-        passed = np.int32(0)
-        for offset in range(_SWEPT_TOGETHER):
-            passed = np.int32(passed + (work.scores[start + np.uint64(offset)] >= entry))
-        if passed:
-            for row in range(start, start + np.uint64(_SWEPT_TOGETHER)):
-                work.candidates[np.uint64(count)] = row
-                count += work.scores[row] >= entry
-    return count
+        start, mask = np.uint64(block * _SWEPT_TOGETHER), np.uint64(0)
+        for offset in range(_SWEPT_TOGETHER):  # vectorised
+            mask |= np.uint64(work.scores[start + np.uint64(offset)] >= entry) << np.uint64(offset)
+        masks[left], starts[left] = mask, start
+        left += np.uint64(mask != 0)
+    while left:
+        blocks, left = left, np.uint64(0)
+        for n in range(blocks):
+            mask, start = masks[n], starts[n]
+            work.candidates[count + n] = start + lowest_bit(mask)
+            mask &= mask - _ONE
+            masks[left], starts[left] = mask, start
+            left += np.uint64(mask != 0)
+        count += blocks
+    return np.int64(count).item()
 
 
 @kernel
@@ -133,5 +144,5 @@ def drop_hopeless(work: Workspace, count: int, least: float) -> int:
 
 
 @kernel
-def _bm25(weight: float, frequency: float, norm: float) -> float:
+def bm25(weight: float, frequency: float, norm: float) -> float:
     return weight * (frequency / (frequency + norm))

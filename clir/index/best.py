@@ -14,6 +14,11 @@ def room_for(k: int) -> int:
 
 
 @kernel
+def hit(score: float, key: int) -> np.int64:
+    return np.int64(np.float32(score).view(np.int32)) << 32 | key
+
+
+@kernel
 def kth_score(hits: np.ndarray, size: int, k: int) -> np.float32:
     """A score that k of the hits reach, or 0 while there are fewer."""
     return np.int32(hits[k - 1] >> 32 if size >= k else 0).view(np.float32)
@@ -37,19 +42,28 @@ def offer(
     floor = kth_score(hits, size, k)
     for row in rows:
         if scores[row] >= floor and (len(allowed) == 0 or allowed[start + row]):
-            hits[size] = np.int64(np.float32(scores[row]).view(np.int32)) << 32 | keys[start + row]
+            hits[size] = hit(scores[row], keys[start + row])
             size += 1
             if size == k or size == len(hits):
-                _keep_best(hits, size, k)
+                keep_best(hits, size, k)
                 size, floor = k, kth_score(hits, size, k)
     if size > k + k // 4:
-        _keep_best(hits, size, k)
+        keep_best(hits, size, k)
         size = k
     return size
 
 
 @kernel
-def _keep_best(hits: np.ndarray, size: int, k: int) -> None:
+def finish(hits: np.ndarray, size: int, k: int) -> int:
+    """Leave the k best first, or all hits and then zeros. Return how many hits that is."""
+    keep_best(hits, size if size > k else 0, k)
+    for place in range(size, k):
+        hits[place] = 0
+    return min(size, k)
+
+
+@kernel
+def keep_best(hits: np.ndarray, size: int, k: int) -> None:
     """Quickselect: put the k largest of `size` distinct integers first, the least of them last."""
     low, high = 0, size - 1
     seed = 1
@@ -60,10 +74,10 @@ def _keep_best(hits: np.ndarray, size: int, k: int) -> None:
         hits[chosen] = hits[high]
         split = low
         for place in range(low, high):  # Lomuto's partition, swapping always to spare a branch
-            hit = hits[np.uint64(place)]
+            value = hits[np.uint64(place)]
             hits[np.uint64(place)] = hits[np.uint64(split)]
-            hits[np.uint64(split)] = hit
-            split += hit > pivot
+            hits[np.uint64(split)] = value
+            split += value > pivot
         hits[high] = hits[split]
         hits[split] = pivot
         if split >= k - 1:

@@ -7,6 +7,7 @@ search finds all queries' candidates, and each unit is then looked up in them on
 
 import numpy as np
 
+from clir.index.accumulate import Workspace
 from clir.index.plan import Plan
 from clir.jit import kernel
 
@@ -19,30 +20,47 @@ LEAST_FLOOR = 1e-10
 
 @kernel
 def weigh(plan: Plan, floors: np.ndarray) -> int:
-    """Set the envelope's weights. Return the number of queries that it covers."""
-    for unit in range(plan.query_units[-2], plan.query_units[-1]):
-        plan.weights[unit] = 0
+    """Set the envelope's weights and bounds. Return the number of queries that it covers.
+
+    A query has few of the envelope's units, so a bound is the most that they add to any one query.
+    """
+    first, end = plan.query_units[-2], plan.query_units[-1]
+    weights, bounds, own = plan.weights[first:end], plan.bounds[first:end], np.zeros(end - first)
+    for twin in range(end - first):
+        weights[twin] = bounds[twin] = 0
     covered = 0
     for query in range(len(floors)):
         if floors[query] >= LEAST_FLOOR:
             covered += 1
             for unit in range(plan.query_units[query], plan.query_units[query + 1]):
-                twin = plan.query_units[-2] + plan.twins[unit]
-                plan.weights[twin] = max(plan.weights[twin], plan.weights[unit] / floors[query])
+                own[plan.twins[unit]] = plan.weights[unit] / floors[query]
+            bound = 0.0
+            for twin in range(end - first - 1, -1, -1):
+                bound += own[twin]
+                weights[twin] = max(weights[twin], own[twin])
+                bounds[twin], own[twin] = max(bounds[twin], bound), 0
     return covered
 
 
 @kernel
 def sum_query(
-    plan: Plan, query: int, table: np.ndarray, candidates: np.ndarray, scores: np.ndarray
-) -> None:
-    """Score the candidates from the table of units, summing in the order that reading takes."""
+    plan: Plan, query: int, floor: float, table: np.ndarray, count: int, work: Workspace
+) -> int:
+    """Score the candidates from the table of units, summing in the order that reading takes.
+
+    Those that reach `floor` go to `work.passed` and `work.scores`. Return their number.
+    """
     totals = table[-1]
-    for n in range(len(candidates)):
+    for n in range(count):
         totals[n] = 0
     for unit in range(plan.query_units[query], plan.query_units[query + 1]):
         weight, saturations = plan.weights[unit], table[plan.twins[unit]]
-        for n in range(len(candidates)):
+        for n in range(count):
             totals[n] += weight * saturations[n]
-    for n in range(len(candidates)):
-        scores[candidates[n]] = totals[n]
+    passed = 0
+    for n in range(count):
+        if totals[n] >= floor:
+            row = work.passed[passed] = work.candidates[n]
+            work.scores[row] = totals[n]
+            passed += 1
+    return passed

@@ -11,10 +11,11 @@ import numpy as np
 
 from clir.artefact import Artefact
 from clir.index.layout import offsets_of
-from clir.jit import kernel
+from clir.jit import kernel, prefetch
 from clir.retrieval import TermVectors
 
 _MORE = 0x80
+_FETCHED_LINES = 4  # of the cache, which hold a usual document
 _MOST_ENTRY_BYTES = 8
 
 
@@ -86,6 +87,9 @@ def _decode(
     serials: np.ndarray,
     counts: np.ndarray,
 ) -> None:
+    for document in range(len(starts)):
+        for line in range(_FETCHED_LINES):
+            prefetch(code, starts[document] + 64 * line)
     for document in range(len(starts)):
         place, serial = starts[document], 0
         for entry in range(offsets[document], offsets[document + 1]):

@@ -48,6 +48,7 @@ class Plan(NamedTuple):
     weights: np.ndarray  # for each unit: its weight times its idf, which bounds its score
     shares: np.ndarray  # for each member
     twins: np.ndarray  # for each unit, its place in the envelope, which is the last query
+    bounds: np.ndarray  # for each unit: the most that it and the later ones add; set by the kernel
 
 
 def idf(frequency: float, documents: int) -> float:
@@ -99,6 +100,7 @@ def plan_of(queries: Collection[Units], share: bool) -> Plan:
         np.array(weights, np.float32),
         np.array(shares, np.float32),
         np.array(twins, np.int64),
+        np.empty(len(weights)),
     )
 
 

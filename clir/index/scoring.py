@@ -9,8 +9,9 @@ the plan's order, so pruning never changes a bit of a score.
 import numpy as np
 
 from clir.index.accumulate import NEVER, Lists, Workspace, drop_hopeless, look_up, read, sweep
-from clir.index.best import kth_score, offer
+from clir.index.best import finish, kth_score, offer
 from clir.index.envelope import LEAST_FLOOR, LEAST_QUERIES, MOST_CANDIDATES, sum_query, weigh
+from clir.index.floors import first_floors
 from clir.index.layout import Postings
 from clir.index.plan import Plan
 from clir.jit import kernel
@@ -41,14 +42,19 @@ def search(
 ) -> None:
     """One pass over the segments, in which similar queries share their reading of the postings.
 
-    Query q's best k are among `hits[q, :sizes[q]]`. `allowed` marks rows, or is empty to allow all.
+    Query q's hits are `hits[q, :sizes[q]]`, unordered, and zeros follow up to k. `allowed` marks
+    rows, or is empty to allow all.
     """
     members, queries = len(plan.lists), len(sizes)
     units = plan.query_units[-1] - plan.query_units[-2]
     next_runs = np.empty(members, np.int64)
     starts, ends = np.empty(members, np.uint64), np.empty(members, np.uint64)
     lists = Lists(index.rows, index.frequencies, starts, ends, plan.shares)
-    floors = np.empty(queries, np.float32)
+    for query in range(queries):
+        _set_bounds(plan, query)
+    known, floors = np.zeros(queries, np.float32), np.empty(queries, np.float32)
+    if len(index.segment_starts) > 2:
+        first_floors(index, norms, plan, allowed, k, known)
     table = np.empty((units + 1, MOST_CANDIDATES), np.float32)
     # Sharing needs floors, so with an envelope the first rows make a stretch of their own.
     for stretch in range(-1 if units else 0, len(index.segment_starts) - 1):
@@ -60,13 +66,14 @@ def search(
             stop = min(stop, _FIRST_ROWS) if stretch < 0 else stop
         own_norms, scores = norms[start:stop], work.scores[: stop - start]
         for query in range(queries):
-            floors[query] = kth_score(hits[query], sizes[query], k) * np.float32(_ROUNDING)
+            reached = max(known[query], kth_score(hits[query], sizes[query], k))
+            floors[query] = reached * np.float32(_ROUNDING)
         shared = _share(lists, own_norms, plan, floors, work, table) if units else -1
         # The covered queries go first, as the others overwrite the candidates.
         for query in range(queries if shared > 0 else 0):
             if floors[query] >= LEAST_FLOOR:
-                best, found = hits[query], work.candidates[:shared]
-                sum_query(plan, query, table, found, scores)
+                count = sum_query(plan, query, floors[query], table, shared, work)
+                best, found = hits[query], work.passed[:count]
                 sizes[query] = offer(best, sizes[query], k, found, scores, start, keys, allowed)
         for n in range(shared):
             scores[work.candidates[n]] = 0
@@ -77,6 +84,15 @@ def search(
                 best, found = hits[query], work.candidates[:count]
                 sizes[query] = offer(best, sizes[query], k, found, scores, start, keys, allowed)
                 _clear(scores, lists, plan.unit_members[first], read_end)
+    for query in range(queries):
+        sizes[query] = finish(hits[query], sizes[query], k)
+
+
+@kernel
+def _set_bounds(plan: Plan, query: int) -> None:
+    bound = 0.0
+    for unit in range(plan.query_units[query + 1] - 1, plan.query_units[query] - 1, -1):
+        plan.bounds[unit] = bound = bound + plan.weights[unit]
 
 
 @kernel
@@ -161,11 +177,10 @@ def _score(
 
     Return the count of candidates, and the end of the members that were read whole.
     """
-    deferred, bound = end, 0.0
-    while deferred > first and bound + plan.weights[deferred - 1] < _DEFERRED_SHARE * floor:
+    deferred = end
+    while deferred > first and plan.bounds[deferred - 1] < _DEFERRED_SHARE * floor:
         deferred -= 1
-        bound += plan.weights[deferred]
-    entry = max(np.float32(floor - bound), _LEAST_SCORE)
+    entry = max(np.float32(floor - (plan.bounds[deferred] if deferred < end else 0)), _LEAST_SCORE)
     count, read_end = np.int64(0), plan.unit_members[deferred]
     # Watching each posting for candidates is slower than one sweep after many of them.
     many = _size(lists, plan.unit_members[first], read_end) > _SWEEP_COST * len(norms)
@@ -179,8 +194,7 @@ def _score(
         weight = plan.weights[unit]
         low, high = plan.unit_members[unit], plan.unit_members[unit + 1]
         if count * _DROPPING_COST < _size(lists, low, high):
-            count = drop_hopeless(work, count, np.float32(floor - bound))
-        bound -= weight
+            count = drop_hopeless(work, count, np.float32(floor - plan.bounds[unit]))
         if _add_to_candidates(lists, low, high, weight, norms, work, count):
             read_end = high
     return int(count), read_end

@@ -20,10 +20,14 @@ class DocumentPool(NamedTuple):
 
 
 def pool_rankings(rankings: Sequence[Ranking]) -> DocumentPool:
-    keys, columns = np.unique(np.concatenate([r.keys for r in rankings]), return_inverse=True)
-    rows = np.repeat(np.arange(len(rankings)), [len(r.keys) for r in rankings])
+    all_keys = np.concatenate([r.keys for r in rankings])
+    ordered = np.sort(all_keys)
+    keys = ordered[: _drop_repeats(ordered)]
     scores = np.zeros((len(rankings), len(keys)))
-    scores[rows, columns] = np.concatenate([r.scores for r in rankings])
+    sizes = np.array([len(r.keys) for r in rankings])
+    _spread(
+        np.concatenate([r.scores for r in rankings]), keys.searchsorted(all_keys), sizes, scores
+    )
     return DocumentPool(keys, scores, np.sign(scores))
 
 
@@ -39,6 +43,26 @@ def document_lengths(vectors: TermVectors) -> np.ndarray:
     lengths = np.zeros(len(vectors.offsets) - 1, np.int64)
     _sum_counts(vectors.offsets, vectors.counts, lengths)
     return lengths
+
+
+@kernel
+def _drop_repeats(ordered: np.ndarray) -> int:
+    """In place; `np.unique` takes several times as long on a few hundred keys."""
+    count = min(len(ordered), 1)
+    for place in range(1, len(ordered)):
+        ordered[count] = ordered[place]
+        count += ordered[count] != ordered[count - 1]
+    return count
+
+
+@kernel
+def _spread(values: np.ndarray, columns: np.ndarray, sizes: np.ndarray, matrix: np.ndarray) -> None:
+    """Row r gets the next `sizes[r]` values."""
+    place = 0
+    for row in range(len(sizes)):
+        for _ in range(sizes[row]):
+            matrix[row, columns[place]] = values[place]
+            place += 1
 
 
 @kernel
