@@ -1,10 +1,12 @@
 """Words and their integer ids: a dictionary while training, flat arrays once stored."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import pairwise
 from zlib import crc32
 
 import numpy as np
+
+from clir.text.memo import WordMemo
 
 # No word has this id, not even one that is spelt `<unk>`.
 UNKNOWN = 0
@@ -62,6 +64,8 @@ class Vocabulary:
         self._bucket_offsets = arrays["bucket_offsets"].data
         self._bucket_ids = arrays["bucket_ids"].data
         self._size = len(self.offsets) - 1
+        # A word's id, or `UNKNOWN`. The steps of a translation ask about the same few words.
+        self.id: Callable[[str], int] = WordMemo(self._find).__getitem__
 
     @classmethod
     def of(cls, words: Iterable[str]) -> "Vocabulary":
@@ -79,8 +83,7 @@ class Vocabulary:
     def __contains__(self, word: object) -> bool:
         return isinstance(word, str) and self.id(word) != UNKNOWN
 
-    def id(self, word: str) -> int:
-        """The word's id, or `UNKNOWN`."""
+    def _find(self, word: str) -> int:
         spelling = word.encode(errors="surrogatepass")
         bucket = crc32(spelling) % self._size
         for slot in range(self._bucket_offsets[bucket], self._bucket_offsets[bucket + 1]):

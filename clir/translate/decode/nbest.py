@@ -45,7 +45,7 @@ class Agenda(NamedTuple):
 def best_paths(lattice: Lattice, options: np.ndarray, n: int) -> tuple[np.ndarray, np.ndarray]:
     """All steps, and the first step of each path, best path first."""
     firsts = np.empty(n, STEP)
-    room = int(lattice.stacks[-1] - lattice.stacks[-2]) + 8 * n * len(lattice.stacks)
+    room = int(lattice.stacks[-1] - lattice.stacks[-2]) + 24 * n * len(lattice.stacks)
     while True:
         room = min(room, MOST_STEPS)
         agenda = Agenda(
