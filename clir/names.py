@@ -7,7 +7,7 @@ from typing import NamedTuple
 DATASET, OPUS, HUB = "irds:", "opus:", "hf:"
 POOL = " + "
 _LANGUAGES = re.compile(r":([a-z]{2,3})-([a-z]{2,3})$")
-_ADDRESS = re.compile(r"(https?://)(?:[^/?#]*@)?([^?#]*)\??([^#]*).*", re.DOTALL)
+_ADDRESS = re.compile(r"(https?://)(?:[^/?#]*@)?([^?#]*)\??([^#]*).*", re.DOTALL | re.IGNORECASE)
 _PUBLIC_PARAMETERS = ("sourceLang=", "targetLang=", "systemId=")
 
 
@@ -26,7 +26,7 @@ def pool_members(translator: str | os.PathLike[str]) -> list[str]:
 
 def is_remote(translator: str | os.PathLike[str]) -> bool:
     """Whether this is an address, or a pool that holds one."""
-    return any(map(_ADDRESS.match, pool_members(translator) or [os.fspath(translator)]))
+    return any(map(is_url, pool_members(translator) or [os.fspath(translator)]))
 
 
 def without_secrets(translator: str | os.PathLike[str]) -> str:
@@ -61,4 +61,4 @@ def hub_model(translator: str | os.PathLike[str]) -> HubModel | None:
 
 
 def is_url(path: object) -> bool:
-    return str(path).startswith(("http://", "https://"))
+    return bool(_ADDRESS.match(str(path)))

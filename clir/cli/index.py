@@ -45,10 +45,10 @@ def index(
     from clir.formats.lines import read_lines
     from clir.index.build import build_index
     from clir.index.layout import KIND
-    from clir.index.open import is_address
     from clir.index.update import update_index
+    from clir.names import is_url
 
-    if is_address(out):
+    if is_url(out):
         from clir.index.opensearch.bulk import index_documents
 
         if append or replace or delete or delete_from or not documents:

@@ -12,15 +12,7 @@ from clir.text.normalize import fold
 
 MOST_ALIKE = 16  # pairs of pages with one bare address; more say nothing
 
-_OWN_NAMES = {
-    "cs": "cesky cestina",
-    "de": "deutsch",
-    "es": "espanol",
-    "fr": "francais",
-    "hu": "magyar",
-    "pl": "polski",
-    "sv": "svenska se",
-}
+_COUNTRIES = {"se": "sv"}  # sites use these for the language
 
 
 def hinted(sources: Sequence[Page], targets: Sequence[Page]) -> set[tuple[int, int]]:
@@ -46,7 +38,6 @@ def _linked(pages: Sequence[Page], others: Sequence[Page]) -> set[tuple[int, int
 
 def _marker(languages: set[str]) -> re.Pattern[str]:
     """`fr`, `fr-CA`, `lang=french` and the like, as whole parts of an address."""
-    names = {name for name, code in KNOWN.items() if code in languages} | languages
-    names |= {name for code in languages for name in _OWN_NAMES.get(code, "").split()}
+    names = {name for name, code in (KNOWN | _COUNTRIES).items() if code in languages} | languages
     name = "|".join(map(re.escape, sorted(names)))
     return re.compile(rf"(?<![^\W_])(?:www|(?:\w+=)?(?:{name})(?:[-_][a-z]{{2}})?)(?![^\W_])")

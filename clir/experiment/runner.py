@@ -16,7 +16,7 @@ from clir.files import StrPath, fingerprint
 from clir.formats.qrels import Qrels
 from clir.formats.runs import write_run
 from clir.index.open import Engine, engine_settings
-from clir.names import is_url, pool_members
+from clir.names import is_remote
 from clir.progress import stage
 from clir.searcher import Searcher
 
@@ -53,7 +53,7 @@ class Runner:
         inputs += [self.recipe.topics.files[language], self.recipe.topics.qrels]
         stamp = store.stamp([settings, self.recipe.measures, *map(self._fingerprint, inputs)])
         # A service may have changed its model, and nothing here would show it.
-        remote = any(map(is_url, pool_members(translator or "") or [str(translator)]))
+        remote = is_remote(translator or "")
         if not remote and (saved := store.saved_outcome(path, stamp)):
             return saved
 

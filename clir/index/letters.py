@@ -9,7 +9,6 @@ import numpy as np
 
 from clir.index.chunks import FIELD_END, RESERVED
 from clir.index.growing import Growing
-from clir.index.layout import gather
 from clir.jit import kernel
 from clir.text.analyzer import LETTER_CASES, TEXT_END, Analyzer, signs_after, signs_before
 
@@ -57,9 +56,9 @@ class Letters:
         return known[numbers]
 
     def _ask(self, ask: Callable[[str], int], numbers: np.ndarray) -> list[int]:
-        starts = self._starts.values[numbers]
-        lines = gather(self._text.values, starts, self._starts.values[numbers + 1] - starts)
-        return [*map(ask, str(lines.data, "utf-8").split())]
+        text, starts = self._text.values.data, self._starts.values
+        spans = zip(starts[numbers].tolist(), starts[numbers + 1].tolist(), strict=True)
+        return [ask(str(text[start : end - 1], "utf-8")) for start, end in spans]
 
 
 @kernel

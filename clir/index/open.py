@@ -8,6 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from clir.files import MANIFEST, StrPath
+from clir.names import is_url
 from clir.retrieval import Retriever
 
 # Lucene does not record its analyzer, so its owner may name it in this file of the index's folder.
@@ -24,7 +25,7 @@ class Engine(Retriever, Protocol):
 
 
 def open_retriever(spec: StrPath, k1: float = 0.9, b: float = 0.4) -> Engine:
-    if is_address(spec):
+    if is_url(spec):
         from clir.index.opensearch.reader import OpenSearchIndex
 
         return OpenSearchIndex(str(spec), k1, b)
@@ -37,10 +38,6 @@ def open_retriever(spec: StrPath, k1: float = 0.9, b: float = 0.4) -> Engine:
     return Index.open(spec, k1, b)
 
 
-def is_address(spec: StrPath) -> bool:
-    return str(spec).lower().startswith(("http://", "https://"))
-
-
 def lucene_commits(spec: StrPath) -> list[Path]:
     """Small files that change with every change to a Lucene index; none for any other folder."""
     with suppress(OSError):
@@ -51,7 +48,7 @@ def lucene_commits(spec: StrPath) -> list[Path]:
 
 def index_files(spec: StrPath) -> list[Path]:
     """What to fingerprint, to tell whether something built on an index is stale."""
-    if is_address(spec):
+    if is_url(spec):
         return []
     commits = lucene_commits(spec)
     return [*commits, *Path(spec).glob(ANALYZER_FILE)] if commits else [Path(spec)]

@@ -1,5 +1,4 @@
 import os
-import re
 import shlex
 import shutil
 import subprocess
@@ -8,15 +7,14 @@ import sys
 import pytest
 
 from tests.ecosystem.conftest import ROOT
-
-BLOCKS = re.findall(r"```(\w+)\n(.*?)```", (ROOT / "docs/engines.md").read_text("utf-8"), re.S)
+from tests.manual import blocks
 
 
 @pytest.mark.slow
 def test_the_commands_run(demo, lucene_sample, opensearch, tmp_path):
     folder = shutil.copytree(demo.folder, tmp_path / "demo")
     (folder / "lucene-index").symlink_to(lucene_sample)
-    commands = "".join(text for language, text in BLOCKS if language == "sh")
+    commands = "".join(blocks("engines", "sh"))
     path = os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")]))
     for line in commands.replace("http://localhost:9200", opensearch).splitlines():
         words = shlex.split(line.removeprefix("python -m "))
@@ -29,5 +27,5 @@ def test_the_commands_run(demo, lucene_sample, opensearch, tmp_path):
 def test_the_python_example_runs(demo, monkeypatch, capsys):
     pytest.importorskip("pyterrier")
     monkeypatch.chdir(demo.folder)
-    exec(dict(BLOCKS)["python"], {})
+    exec(blocks("engines", "python")[-1], {})
     assert "doc37" in capsys.readouterr().out
