@@ -16,22 +16,36 @@ from clir.translate.vocabulary import WordIds
 
 PAIRS, SMALL_PAIRS = 10_000_000, 2_000
 COMMON_WORDS = 300
+SHORTEST_SENTENCE = 10
 
 
 def measure(bench: Bench) -> Iterator[Comparison]:
     ids = WordIds(), WordIds()
     corpus = encode_pairs(read_parallel([parallel_text(bench)], "de", "en"), *ids)
     size = SMALL_PAIRS if bench.small else PAIRS
-    path = Path(bench.work, f"pairs-{size}.tsv")
-    if bench.rebuild or not path.exists():
-        with write_whole(path) as file:
-            file.writelines(islice(_copies(corpus, ids), size))
+    path = _synthetic(bench, "pairs", corpus, ids, size)
     usual, large = train(bench, parallel_text(bench)), train(bench, path)
     assert usual.seconds and large.seconds
     ratio = (large.seconds / size) / (usual.seconds / corpus.size)
     note = f"{large.note}; {ratio:.2f} times as long for each pair"
     usual = usual._replace(system=f"clir on the {corpus.size:,} real pairs")
     yield Comparison(f"train on {size:,} synthetic pairs", large._replace(note=note), [usual])
+
+    # Most of the real pairs are dictionary entries, and memory follows the words.
+    sentences = corpus if bench.small else corpus.take(corpus.source.lengths >= SHORTEST_SENTENCE)
+    words = sum(len(side.words) for side in sentences) / sentences.size
+    result = train(bench, _synthetic(bench, "sentences", sentences, ids, size // 10))
+    yield Comparison(f"train on {size // 10:,} sentence pairs of {words:.0f} words in all", result)
+
+
+def _synthetic(
+    bench: Bench, name: str, corpus: Corpus, ids: tuple[WordIds, WordIds], size: int
+) -> Path:
+    path = bench.work / f"{name}-{size}.tsv"
+    if bench.rebuild or not path.exists():
+        with write_whole(path) as file:
+            file.writelines(islice(_copies(corpus, ids), size))
+    return path
 
 
 def _copies(corpus: Corpus, ids: tuple[WordIds, WordIds]) -> Iterator[str]:
