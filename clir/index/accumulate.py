@@ -113,7 +113,7 @@ def sweep(work: Workspace, rows: int, entry: float) -> int:
 
     Each block of rows gets a mask of them, and each round takes one bit from every mask left.
     """
-    masks, starts = work.places, work.passed
+    masks, starts = work.places, work.passed  # neither is in use now
     count = left = np.uint64(0)
     for block in range((rows + _SWEPT_TOGETHER - 1) // _SWEPT_TOGETHER):
         start, mask = np.uint64(block * _SWEPT_TOGETHER), np.uint64(0)

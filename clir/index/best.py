@@ -54,15 +54,6 @@ def offer(
 
 
 @kernel
-def finish(hits: np.ndarray, size: int, k: int) -> int:
-    """Leave the k best first, or all hits and then zeros. Return how many hits that is."""
-    keep_best(hits, size if size > k else 0, k)
-    for place in range(size, k):
-        hits[place] = 0
-    return min(size, k)
-
-
-@kernel
 def keep_best(hits: np.ndarray, size: int, k: int) -> None:
     """Quickselect: put the k largest of `size` distinct integers first, the least of them last."""
     low, high = 0, size - 1

@@ -8,20 +8,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clir.index.store import join_fields
+from clir.index.store import WINDOW, join_fields
 from clir.jit import lowest_bit, prefetch, uncounted_kernel
 
 # A table that fills up is started afresh, which bounds its memory.
 TABLE_SLOTS = 2**22
+_FIRST_SLOTS = 2**16  # enough for a small job
 _FULL = 0.75
 _SLOT = np.dtype([("hash", np.uint64), ("chunk", np.int32), ("count", np.uint32)], align=True)
 
-FIELD_END = 0  # the number of the chunk that follows each title and each text
-RESERVED = 2  # numbers below this are never given to a chunk of text
+# Numbers that no chunk of text gets: what follows each title and text, and an `a` that is a letter.
+FIELD_END, LETTER_CHUNK, RESERVED = range(3)
 _AHEAD = 24  # how many chunks before its use a table's entry is fetched
 
 _IS_SPACE = np.array([chr(code).isspace() for code in range(0x3001)])
-_WINDOW = 64
 _FIRST_BYTES = np.array([2 ** (8 * size) - 1 for size in range(9)], np.uint64)
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _ONE, _HALF = np.uint64(1), np.uint64(32)
@@ -42,10 +42,10 @@ class ChunkTable:
 
     def __init__(self) -> None:
         self._edges, self._hashes = np.empty(0, np.uint32), np.empty(0, np.uint64)
-        self._start(TABLE_SLOTS)
+        self._start(min(_FIRST_SLOTS, TABLE_SLOTS))
 
     def number(self, padded: bytes) -> Chunked:
-        """The text is UTF-8 with ends of fields, as `join_fields` makes it."""
+        """The text is UTF-8 with ends of fields, as `join_fields` and `join_lines` make it."""
         text, closed = np.frombuffer(padded, np.uint8), None
         count = self._find(text)
         if self._known + count > _FULL * len(self._slots):
@@ -80,8 +80,8 @@ class ChunkTable:
 def _find_chunks(text: np.ndarray, edges: np.ndarray, hashes: np.ndarray) -> int:
     """Fill in each chunk's start and end, in turn, and its hash. Return the count of chunks."""
     count, spaces, blank_until = 0, ~np.uint64(0), 0
-    for start in range(0, len(text) - _WINDOW + 1, _WINDOW):
-        before = spaces >> np.uint64(_WINDOW - 1)
+    for start in range(0, len(text) - WINDOW + 1, WINDOW):
+        before = spaces >> np.uint64(WINDOW - 1)
         spaces, blank_until = _spaces(text, start, blank_until)
         changes = spaces ^ (spaces << _ONE | before)
         while changes:
@@ -97,11 +97,11 @@ def _find_chunks(text: np.ndarray, edges: np.ndarray, hashes: np.ndarray) -> int
 def _spaces(text: np.ndarray, start: int, blank_until: int) -> tuple[np.uint64, int]:
     """A bit for each byte of a window that is white space, and where the last wide space ends."""
     spaces, unusual = np.uint64(0), blank_until > start
-    for offset in range(_WINDOW):  # vectorised
+    for offset in range(WINDOW):  # vectorised
         byte = text[np.uint64(start + offset)]
         spaces |= np.uint64(byte == ord(" ")) << np.uint64(offset)
         unusual |= (byte < ord(" ")) | _may_start_wide_space(byte)
-    for offset in range(_WINDOW if unusual else 0):
+    for offset in range(WINDOW if unusual else 0):
         place = start + offset
         if _may_start_wide_space(text[place]):
             blank_until = place + _space_width(text, place)

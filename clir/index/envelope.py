@@ -22,23 +22,21 @@ LEAST_FLOOR = 1e-10
 def weigh(plan: Plan, floors: np.ndarray) -> int:
     """Set the envelope's weights and bounds. Return the number of queries that it covers.
 
-    A query has few of the envelope's units, so a bound is the most that they add to any one query.
+    A query has few of the envelope's units, so a bound is the most that any one query has left.
     """
     first, end = plan.query_units[-2], plan.query_units[-1]
-    weights, bounds, own = plan.weights[first:end], plan.bounds[first:end], np.zeros(end - first)
-    for twin in range(end - first):
-        weights[twin] = bounds[twin] = 0
+    for twin in range(first, end):
+        plan.weights[twin] = plan.bounds[twin] = 0
     covered = 0
     for query in range(len(floors)):
         if floors[query] >= LEAST_FLOOR:
             covered += 1
             for unit in range(plan.query_units[query], plan.query_units[query + 1]):
-                own[plan.twins[unit]] = plan.weights[unit] / floors[query]
-            bound = 0.0
-            for twin in range(end - first - 1, -1, -1):
-                bound += own[twin]
-                weights[twin] = max(weights[twin], own[twin])
-                bounds[twin], own[twin] = max(bounds[twin], bound), 0
+                twin = first + plan.twins[unit]
+                plan.weights[twin] = max(plan.weights[twin], plan.weights[unit] / floors[query])
+                plan.bounds[twin] = max(plan.bounds[twin], plan.bounds[unit] / floors[query])
+    for twin in range(end - 2, first - 1, -1):
+        plan.bounds[twin] = max(plan.bounds[twin], plan.bounds[twin + 1])
     return covered
 
 

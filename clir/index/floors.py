@@ -19,19 +19,19 @@ _SAMPLED = 64  # postings of a unit, beyond k
 def first_floors(
     index: Postings, norms: np.ndarray, plan: Plan, allowed: np.ndarray, k: int, floors: np.ndarray
 ) -> None:
-    """For each query, the k-th score that one of its units gives by itself."""
+    """For each query, a score that one of its units alone gives to k sampled documents."""
     sample = np.empty(k + _SAMPLED, np.int64)
-    known = np.full(len(plan.twins), -1, np.float32)  # for the envelope's units
+    saturations = np.full(len(plan.twins), -1, np.float32)  # for the envelope's units
     for query in range(len(floors)):
         floors[query] = 0
         for unit in range(plan.query_units[query], plan.query_units[query + 1]):
             if plan.weights[unit] * _USUAL_SATURATION <= floors[query]:
                 continue
-            saturation = known[plan.twins[unit]] if len(known) else np.float32(-1)
+            saturation = saturations[plan.twins[unit]] if len(saturations) else np.float32(-1)
             if saturation < 0:
                 saturation = _kth_saturation(index, norms, plan, unit, allowed, k, sample)
-            if len(known):
-                known[plan.twins[unit]] = saturation
+            if len(saturations):
+                saturations[plan.twins[unit]] = saturation
             floors[query] = max(floors[query], plan.weights[unit] * saturation)
 
 

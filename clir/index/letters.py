@@ -7,12 +7,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from clir.index.chunks import FIELD_END, RESERVED
+from clir.index.chunks import FIELD_END, LETTER_CHUNK, RESERVED
 from clir.index.growing import Growing
 from clir.jit import kernel
 from clir.text.analyzer import LETTER_CASES, TEXT_END, Analyzer, signs_after, signs_before
 
-LETTER_CHUNK = RESERVED - 1
 _NOT_ASKED = 255
 _MAY_START_LETTER = np.array([chr(byte) in LETTER_CASES for byte in range(256)])
 
@@ -51,7 +50,7 @@ class Letters:
     def _signs(
         self, numbers: np.ndarray, known: np.ndarray, ask: Callable[[str], int]
     ) -> np.ndarray:
-        new = numbers[known[numbers] == _NOT_ASKED]
+        new = np.unique(numbers[known[numbers] == _NOT_ASKED])
         known[new] = self._ask(ask, new)
         return known[numbers]
 

@@ -111,12 +111,12 @@ class Index:
         sizes = np.zeros(len(distinct), np.int64)
         work = self._thread.work
         scoring.search(self._postings, self._norms, self._keys, plan, allowed, work, k, hits, sizes)
-        counts = sizes.tolist()
-        found = hits[:, : max(counts, default=0)]
-        found.sort()
-        best = found.view(HIT)[:, ::-1]
-        keys, scores = best["key"].copy(), best["score"].copy()
-        rankings = [Ranking(keys[q, :size], scores[q, :size]) for q, size in enumerate(counts)]
+        rankings = []
+        for query, size in enumerate(sizes.tolist()):
+            found = hits[query, :size]
+            found.sort()
+            best = found.view(HIT)[::-1][:k]
+            rankings.append(Ranking(best["key"].copy(), best["score"].copy()))
         return [rankings[place] for place in places]
 
     def _find(self, term: str) -> Term:

@@ -9,7 +9,7 @@ the plan's order, so pruning never changes a bit of a score.
 import numpy as np
 
 from clir.index.accumulate import NEVER, Lists, Workspace, drop_hopeless, look_up, read, sweep
-from clir.index.best import finish, kth_score, offer
+from clir.index.best import kth_score, offer
 from clir.index.envelope import LEAST_FLOOR, LEAST_QUERIES, MOST_CANDIDATES, sum_query, weigh
 from clir.index.floors import first_floors
 from clir.index.layout import Postings
@@ -42,8 +42,7 @@ def search(
 ) -> None:
     """One pass over the segments, in which similar queries share their reading of the postings.
 
-    Query q's hits are `hits[q, :sizes[q]]`, unordered, and zeros follow up to k. `allowed` marks
-    rows, or is empty to allow all.
+    Query q's best k are among `hits[q, :sizes[q]]`. `allowed` marks rows, or is empty to allow all.
     """
     members, queries = len(plan.lists), len(sizes)
     units = plan.query_units[-1] - plan.query_units[-2]
@@ -52,9 +51,9 @@ def search(
     lists = Lists(index.rows, index.frequencies, starts, ends, plan.shares)
     for query in range(queries):
         _set_bounds(plan, query)
-    known, floors = np.zeros(queries, np.float32), np.empty(queries, np.float32)
+    sampled, floors = np.zeros(queries, np.float32), np.empty(queries, np.float32)
     if len(index.segment_starts) > 2:
-        first_floors(index, norms, plan, allowed, k, known)
+        first_floors(index, norms, plan, allowed, k, sampled)
     table = np.empty((units + 1, MOST_CANDIDATES), np.float32)
     # Sharing needs floors, so with an envelope the first rows make a stretch of their own.
     for stretch in range(-1 if units else 0, len(index.segment_starts) - 1):
@@ -66,7 +65,7 @@ def search(
             stop = min(stop, _FIRST_ROWS) if stretch < 0 else stop
         own_norms, scores = norms[start:stop], work.scores[: stop - start]
         for query in range(queries):
-            reached = max(known[query], kth_score(hits[query], sizes[query], k))
+            reached = max(sampled[query], kth_score(hits[query], sizes[query], k))
             floors[query] = reached * np.float32(_ROUNDING)
         shared = _share(lists, own_norms, plan, floors, work, table) if units else -1
         # The covered queries go first, as the others overwrite the candidates.
@@ -84,8 +83,6 @@ def search(
                 best, found = hits[query], work.candidates[:count]
                 sizes[query] = offer(best, sizes[query], k, found, scores, start, keys, allowed)
                 _clear(scores, lists, plan.unit_members[first], read_end)
-    for query in range(queries):
-        sizes[query] = finish(hits[query], sizes[query], k)
 
 
 @kernel

@@ -11,7 +11,8 @@ from clir.index.layout import offsets_of
 
 # UTF-8 never holds the byte FF. The spaces make it a chunk of its own.
 _FIELD_END = b" \xff "
-_PADDING = b" " * 64  # chunks are found in windows of this size, which may pass the last one
+WINDOW = 64  # chunks are found so many bytes at a time, which may reach past the last one
+_PADDING = b" " * WINDOW
 BLOCK_BYTES = 2**16
 _LEVEL = 1
 

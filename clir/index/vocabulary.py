@@ -6,7 +6,7 @@ from itertools import count, islice
 
 import numpy as np
 
-from clir.index.chunks import FIELD_END, RESERVED, Chunked, ChunkTable
+from clir.index.chunks import FIELD_END, LETTER_CHUNK, RESERVED, Chunked, ChunkTable
 from clir.index.counting import NO_TERM, Analysed
 from clir.index.growing import Growing
 from clir.index.letters import Letters
@@ -49,7 +49,8 @@ class Vocabulary:
         return list(self._words)[1:], self._count_words(self.table.counts())[1:]
 
     def _forget_chunks(self) -> None:
-        reserved = [NO_TERM, self.serials[LETTER]]  # a field's end, and a letter
+        reserved = [NO_TERM] * RESERVED
+        reserved[LETTER_CHUNK] = self.serials[LETTER]
         self._firsts = Growing(np.int64, range(RESERVED + 1))
         self._chunk_words = Growing(np.int32, [_NO_WORD] * RESERVED)
         self._chunk_serials = Growing(np.int32, reserved)

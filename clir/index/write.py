@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,24 +13,33 @@ from clir.index.segments import Batch, Runs, fill_segments, invert
 from clir.index.strings import write_strings
 from clir.threads import thread_map
 
+_BUFFER_BYTES = 2**21  # few writes, since each return to Python waits for the GIL
+
+
+class _Written(NamedTuple):
+    """What the directories need of a segment, once its large arrays are on disk."""
+
+    ids: list[str]
+    row_counts: list[np.ndarray]  # for each batch: its documents' bytes, distinct terms and terms
+    blocks: list[tuple[int, int]]  # the documents and bytes of each
+    runs: Runs
+
 
 def write_documents(writer: Writer, batches: Iterable[Batch], serials: Mapping[str, int]) -> None:
     """Write all but the surface words. `serials` may grow until the batches run out."""
     ids: list[str] = []
     segment_starts = [0]
-    runs: list[Runs] = []
     row_counts = [np.zeros((3, 0), np.int32)]
-    block_documents: list[int] = []
-    block_bytes: list[int] = []
-    for members, segment_runs in thread_map(partial(_append, writer), fill_segments(batches), 1):
-        for names, _, (_, *counts), blocks in members:
-            ids += names
-            row_counts.append(np.stack(counts))
-            block_documents += (block.documents for block in blocks)
-            block_bytes += (len(block.compressed) for block in blocks)
+    blocks: list[tuple[int, int]] = []
+    runs: list[Runs] = []
+    for segment in thread_map(partial(_append, writer), fill_segments(batches), most=1):
+        ids += segment.ids
         segment_starts.append(len(ids))
-        runs.append(segment_runs)
+        row_counts += segment.row_counts
+        blocks += segment.blocks
+        runs.append(segment.runs)
     code_sizes, sizes, lengths = np.concatenate(row_counts, axis=1)
+    block_documents, block_bytes = np.array(blocks, np.int64).reshape(-1, 2).T
     writer.array("segment_starts", np.array(segment_starts, np.int64))
     writer.array("lengths", lengths)
     writer.array("forward_sizes", sizes)
@@ -47,20 +57,26 @@ def write_words(writer: Writer, words: list[str], counts: np.ndarray) -> None:
     writer.array("word_counts", counts[order])
 
 
-def _append(writer: Writer, batches: list[Batch]) -> tuple[list[Batch], Runs]:
+def _append(writer: Writer, batches: list[Batch]) -> _Written:
     """Add a segment to the large arrays."""
     rows, frequencies, runs = invert(batches)
+    blocks = [block for batch in batches for block in batch.blocks]
     parts: dict[str, list[bytes | memoryview]] = {
         "posting_rows": [rows.data],
         "posting_frequencies": [frequencies.data],
         "forward": [batch.encoded.code.data for batch in batches],
-        "stored": [b"".join(block.compressed for block in batch.blocks) for batch in batches],
+        "stored": [block.compressed for block in blocks],
     }
     for name, pieces in parts.items():
-        with writer.raw(name).open("ab") as file:
+        with writer.raw(name).open("ab", buffering=_BUFFER_BYTES) as file:
             file.writelines(pieces)
         sync(writer.raw(name))  # now, while the other threads have work
-    return batches, runs
+    return _Written(
+        [name for batch in batches for name in batch.ids],
+        [np.stack(batch.encoded[1:]) for batch in batches],
+        [(block.documents, len(block.compressed)) for block in blocks],
+        runs,
+    )
 
 
 def _write_ids(writer: Writer, ids: list[str]) -> None:

@@ -21,8 +21,9 @@ class DocumentPool(NamedTuple):
 
 def pool_rankings(rankings: Sequence[Ranking]) -> DocumentPool:
     all_keys = np.concatenate([r.keys for r in rankings])
+    # `np.unique` takes several times as long on a few hundred keys.
     ordered = np.sort(all_keys)
-    keys = ordered[: _drop_repeats(ordered)]
+    keys = np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])
     scores = np.zeros((len(rankings), len(keys)))
     sizes = np.array([len(r.keys) for r in rankings])
     _spread(
@@ -43,16 +44,6 @@ def document_lengths(vectors: TermVectors) -> np.ndarray:
     lengths = np.zeros(len(vectors.offsets) - 1, np.int64)
     _sum_counts(vectors.offsets, vectors.counts, lengths)
     return lengths
-
-
-@kernel
-def _drop_repeats(ordered: np.ndarray) -> int:
-    """In place; `np.unique` takes several times as long on a few hundred keys."""
-    count = min(len(ordered), 1)
-    for place in range(1, len(ordered)):
-        ordered[count] = ordered[place]
-        count += ordered[count] != ordered[count - 1]
-    return count
 
 
 @kernel

@@ -1,6 +1,7 @@
 """Words and their integer ids: a dictionary while training, flat arrays once stored."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from itertools import pairwise
 from zlib import crc32
 
@@ -61,11 +62,10 @@ class Vocabulary:
         self.text, self.offsets = arrays["text"], arrays["offsets"]
         # A memory view gives plain integers, several times faster than an array does.
         self._text, self._offsets = self.text.data, self.offsets.data
-        self._bucket_offsets = arrays["bucket_offsets"].data
-        self._bucket_ids = arrays["bucket_ids"].data
+        buckets = arrays["bucket_offsets"].data, arrays["bucket_ids"].data
+        # The steps of a translation ask about the same few words.
+        self._ids = WordMemo(partial(_find, self._text, self._offsets, *buckets))
         self._size = len(self.offsets) - 1
-        # A word's id, or `UNKNOWN`. The steps of a translation ask about the same few words.
-        self.id: Callable[[str], int] = WordMemo(self._find).__getitem__
 
     @classmethod
     def of(cls, words: Iterable[str]) -> "Vocabulary":
@@ -83,14 +83,9 @@ class Vocabulary:
     def __contains__(self, word: object) -> bool:
         return isinstance(word, str) and self.id(word) != UNKNOWN
 
-    def _find(self, word: str) -> int:
-        spelling = word.encode(errors="surrogatepass")
-        bucket = crc32(spelling) % self._size
-        for slot in range(self._bucket_offsets[bucket], self._bucket_offsets[bucket + 1]):
-            number = self._bucket_ids[slot]
-            if self._text[self._offsets[number] : self._offsets[number + 1]] == spelling:
-                return number
-        return UNKNOWN
+    def id(self, word: str) -> int:
+        """The word's id, or `UNKNOWN`."""
+        return self._ids[word]
 
     def ids(self, words: Iterable[str]) -> np.ndarray:
         return np.array([self.id(word) for word in words], np.int32)
@@ -102,3 +97,15 @@ class Vocabulary:
         """Every word, at the position of its id. Too slow for the path of a query."""
         text, offsets = self.text.tobytes(), self.offsets.tolist()
         return [text[start:end].decode() for start, end in pairwise(offsets)]
+
+
+def _find(
+    text: memoryview, offsets: memoryview, buckets: memoryview, ids: memoryview, word: str
+) -> int:
+    spelling = word.encode(errors="surrogatepass")
+    bucket = crc32(spelling) % (len(offsets) - 1)
+    for slot in range(buckets[bucket], buckets[bucket + 1]):
+        number = ids[slot]
+        if text[offsets[number] : offsets[number + 1]] == spelling:
+            return number
+    return UNKNOWN
