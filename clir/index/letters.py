@@ -62,9 +62,10 @@ class Letters:
 
 @kernel
 def _lone_places(numbers: np.ndarray, own_signs: np.ndarray) -> np.ndarray:
-    places = np.empty(len(numbers) + 1, np.int32)
+    places = np.empty(len(numbers), np.int32)
     count = 0
     for place in range(len(numbers)):
-        places[np.uint64(count)] = place
-        count += own_signs[numbers[place]] != 0
+        if own_signs[numbers[place]]:
+            places[count] = place
+            count += 1
     return places[:count]
