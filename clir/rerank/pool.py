@@ -24,11 +24,10 @@ def pool_rankings(rankings: Sequence[Ranking]) -> DocumentPool:
     # `np.unique` takes several times as long on a few hundred keys.
     ordered = np.sort(all_keys)
     keys = np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])
+    columns = keys.searchsorted(all_keys)
+    rows = np.repeat(np.arange(len(rankings)), [len(r.keys) for r in rankings])
     scores = np.zeros((len(rankings), len(keys)))
-    sizes = np.array([len(r.keys) for r in rankings])
-    _spread(
-        np.concatenate([r.scores for r in rankings]), keys.searchsorted(all_keys), sizes, scores
-    )
+    scores[rows, columns] = np.concatenate([r.scores for r in rankings])
     return DocumentPool(keys, scores, np.sign(scores))
 
 
@@ -44,16 +43,6 @@ def document_lengths(vectors: TermVectors) -> np.ndarray:
     lengths = np.zeros(len(vectors.offsets) - 1, np.int64)
     _sum_counts(vectors.offsets, vectors.counts, lengths)
     return lengths
-
-
-@kernel
-def _spread(values: np.ndarray, columns: np.ndarray, sizes: np.ndarray, matrix: np.ndarray) -> None:
-    """Row r gets the next `sizes[r]` values."""
-    place = 0
-    for row in range(len(sizes)):
-        for _ in range(sizes[row]):
-            matrix[row, columns[place]] = values[place]
-            place += 1
 
 
 @kernel
