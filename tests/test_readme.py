@@ -48,6 +48,7 @@ def test_links_lead_somewhere(page):
 def test_an_install_outside_the_checkout(version, source, tmp_path):
     def call(*command):
         environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+        environment["PYENV_VERSION"] = version  # pyenv's stand-ins start only the chosen version
         return subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
 
     if not shutil.which(f"python{version}"):
