@@ -30,6 +30,8 @@ def kernel(function: Kernel, **options: Any) -> Kernel:
     dispatcher = numba.njit(nogil=True, error_model="numpy", forceinline=True, **options)(function)
     if isinstance(dispatcher, Dispatcher):
         dispatcher._cache = _KernelCache(function)  # type: ignore[attr-defined]
+        # The hook searches every installed package for extensions; the compiler does so anyway.
+        dispatcher._compilation_chain_init_hook = lambda: None  # type: ignore[attr-defined]
     return dispatcher
 
 

@@ -59,7 +59,8 @@ def _switches_first(arguments: list[str]) -> list[str]:
 
 def main() -> None:
     # Collecting garbage during imports and at exit would take a fifth of a short command's time.
-    gc.set_threshold(50_000)
+    gc.set_threshold(250_000)
+    gc.callbacks.append(lambda *_: gc.set_threshold(50_000))  # shorter pauses after the first
     atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):  # data is UTF-8 whatever the locale
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape", newline="\n")
