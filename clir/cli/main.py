@@ -69,6 +69,12 @@ def main() -> None:
             app(_switches_first(sys.argv[1:]), prog_name="clir")
         finally:
             sys.stdout.flush()  # here, where a closed pipe or a full disk is reported
+    except SystemExit as end:
+        if end.code:
+            raise
+        # Taking Numba's modules apart would add a tenth to a short command.
+        atexit._run_exitfuncs()
+        os._exit(0)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)

@@ -16,7 +16,7 @@ from clir.index.layout import KIND
 from clir.index.segments import Batch
 from clir.index.store import Joined, compress, join_fields
 from clir.index.vocabulary import Vocabulary
-from clir.index.write import write_documents, write_words
+from clir.index.write import write_index
 from clir.progress import track
 from clir.text.analyzer import Analyzer
 from clir.text.normalize import SNOWBALL
@@ -35,10 +35,10 @@ def build_index(paths: Paths, out: StrPath, language: str = "en", encoding: str 
     vocabulary = Vocabulary(Analyzer(language))
     with build_artefact(out, KIND, settings(language, encoding), paths) as writer:
         records = with_unique_ids(read_documents(paths, encoding=encoding))
-        write_documents(writer, analyse(records, vocabulary), vocabulary.serials)
+        batches = analyse(records, vocabulary)
+        write_index(writer, batches, vocabulary.serials, vocabulary.word_counts)
         if not writer.facts["documents"]:
             raise InputError("no documents found", ", ".join(map(str, paths)))
-        write_words(writer, *vocabulary.word_counts())
 
 
 def index_is_current(

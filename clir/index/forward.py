@@ -30,16 +30,10 @@ class Encoded(NamedTuple):
 
 def encode(vectors: TermVectors) -> Encoded:
     """Encode up to 2¹⁶ documents."""
-    offsets, serials, counts = vectors
-    sizes = np.diff(offsets).astype(np.int32)
-    entries = np.repeat(np.arange(len(sizes), dtype=np.uint64) << 48, sizes)
-    entries |= serials.astype(np.uint64) << 16
-    entries |= counts.view(np.uint32)
+    # In few steps, since each return to Python waits for the GIL.
+    entries = _entries(vectors)
     entries.sort()
-    code = np.empty(_MOST_ENTRY_BYTES * len(entries), np.uint8)
-    code_sizes, lengths = np.zeros((2, len(sizes)), np.int32)
-    size = _encode(offsets, entries.view(np.int64), code, code_sizes, lengths)
-    return Encoded(code[:size].copy(), code_sizes, sizes, lengths)
+    return _encode(vectors.offsets, entries.view(np.int64))
 
 
 class Forward:
@@ -57,26 +51,34 @@ class Forward:
 
 
 @kernel
-def _encode(
-    offsets: np.ndarray,
-    entries: np.ndarray,
-    code: np.ndarray,
-    code_sizes: np.ndarray,
-    lengths: np.ndarray,
-) -> int:
+def _entries(vectors: TermVectors) -> np.ndarray:
     """An entry has 16 bits of document, 32 of serial and 16 of frequency."""
+    offsets, serials, counts = vectors
+    entries = np.empty(len(serials), np.uint64)
+    for document in range(len(offsets) - 1):
+        for at in range(np.uint64(offsets[document]), np.uint64(offsets[document + 1])):
+            entries[at] = document << 48 | np.int64(serials[at]) << 16 | counts[at]
+    return entries
+
+
+@kernel
+def _encode(offsets: np.ndarray, entries: np.ndarray) -> Encoded:
+    code = np.empty(_MOST_ENTRY_BYTES * len(entries), np.uint8)
+    code_sizes = np.empty(len(offsets) - 1, np.int32)
+    sizes, lengths = np.empty(len(code_sizes), np.int32), np.empty(len(code_sizes), np.int32)
     place = 0
     for document in range(len(offsets) - 1):
-        start, previous = place, 0
+        start, previous, length = place, 0, 0
         for at in range(offsets[document], offsets[document + 1]):
             serial, count = entries[at] >> 16 & 0xFFFFFFFF, entries[at] & 0xFFFF
             place = _write(code, place, 2 * (serial - previous) + (count > 1))
             if count > 1:
                 place = _write(code, place, count)
-            lengths[document] += count
+            length += count
             previous = serial
-        code_sizes[document] = place - start
-    return place
+        code_sizes[document], lengths[document] = place - start, length
+        sizes[document] = offsets[document + 1] - offsets[document]
+    return Encoded(code[:place].copy(), code_sizes, sizes, lengths)
 
 
 @kernel
@@ -104,10 +106,10 @@ def _decode(
 @kernel
 def _write(code: np.ndarray, place: int, value: int) -> int:
     while value >= _MORE:
-        code[place] = value | _MORE
+        code[np.uint64(place)] = value | _MORE
         value >>= 7
         place += 1
-    code[place] = value
+    code[np.uint64(place)] = value
     return place + 1
 
 

@@ -52,9 +52,8 @@ def fill_segments(batches: Iterable[Batch]) -> Iterator[list[Batch]]:
     yield members
 
 
-def invert(batches: list[Batch]) -> Segment:
+def invert(batches: list[Batch], serials: int) -> Segment:
     """A counting sort of the postings by list, which leaves each run's rows rising."""
-    serials = 1 + max((int(batch.vectors.terms.max(initial=0)) for batch in batches), default=0)
     tallies = np.zeros((2 * serials, 2), np.uint32)
     for batch in batches:
         _tally(batch.vectors, tallies)

@@ -1,6 +1,7 @@
 """Titles and texts, in Zstandard blocks of whole documents."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,10 @@ _FIELD_END = b" \xff "
 WINDOW = 64  # chunks are found so many bytes at a time, which may reach past the last one
 _PADDING = b" " * WINDOW
 BLOCK_BYTES = 2**16
-_LEVEL = 1
+# Longer matches than the level's own take a tenth less time, and 3% more room.
+_PARAMETERS = zstandard.ZstdCompressionParameters.from_level(
+    1, source_size=BLOCK_BYTES, min_match=7
+)
 
 
 class Block(NamedTuple):
@@ -44,12 +48,13 @@ def compress(joined: Joined) -> list[Block]:
     text, offsets = joined
     if len(offsets) == 1:
         return []
-    _, firsts, sizes = np.unique(offsets[:-1] // BLOCK_BYTES, return_index=True, return_counts=True)
-    spans = zip(offsets[firsts], offsets[firsts + sizes], strict=True)
-    texts = [memoryview(text)[start:end] for start, end in spans]
+    marks = offsets.searchsorted(np.arange(0, offsets[-1], BLOCK_BYTES)).tolist()
+    spans = list(pairwise(dict.fromkeys([*marks, len(offsets) - 1])))
+    texts = [memoryview(text)[offsets[first] : offsets[end]] for first, end in spans]
     # One call for all, since each return to Python waits for the GIL.
-    blocks = zstandard.ZstdCompressor(_LEVEL).multi_compress_to_buffer(texts)  # type: ignore[arg-type]
-    return [Block(size, blocks[n].tobytes()) for n, size in enumerate(sizes.tolist())]
+    compressor = zstandard.ZstdCompressor(compression_params=_PARAMETERS)
+    blocks = compressor.multi_compress_to_buffer(texts)  # type: ignore[arg-type]
+    return [Block(end - first, blocks[n].tobytes()) for n, (first, end) in enumerate(spans)]
 
 
 def decompress(block: Block) -> list[str]:

@@ -21,7 +21,7 @@ from clir.index.layout import KIND, analyzer_of
 from clir.index.segments import Batch
 from clir.index.strings import Strings
 from clir.index.vocabulary import Vocabulary
-from clir.index.write import write_documents, write_words
+from clir.index.write import write_index
 from clir.progress import track
 
 _BATCH_BLOCKS = 64
@@ -52,11 +52,14 @@ def update_index(
         vocabulary = Vocabulary(old.analyzer, old.commonest_terms_first())
         records = build.with_unique_ids(read_documents(paths, encoding=encoding))
         new = build.analyse(old.make_way(records, replace), vocabulary)
+
+        def word_counts() -> tuple[list[str], np.ndarray]:
+            counts = old.word_counts()
+            counts.update(_by_word(*vocabulary.word_counts()))
+            return list(counts), np.fromiter(counts.values(), np.int64)
+
         # The new documents come first, since they say which old ones stay.
-        write_documents(writer, chain(new, old.batches(vocabulary)), vocabulary.serials)
-        counts = old.word_counts()
-        counts.update(_by_word(*vocabulary.word_counts()))
-        write_words(writer, list(counts), np.fromiter(counts.values(), np.int64))
+        write_index(writer, chain(new, old.batches(vocabulary)), vocabulary.serials, word_counts)
 
 
 def _by_word(words: list[str], counts: np.ndarray) -> dict[str, int]:

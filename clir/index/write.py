@@ -1,6 +1,6 @@
 """Writing an index: large arrays stream to disk, and their directories follow at the end."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
 from functools import partial
 from typing import NamedTuple
 
@@ -25,14 +25,24 @@ class _Written(NamedTuple):
     runs: Runs
 
 
-def write_documents(writer: Writer, batches: Iterable[Batch], serials: Mapping[str, int]) -> None:
-    """Write all but the surface words. `serials` may grow until the batches run out."""
+def write_index(
+    writer: Writer,
+    batches: Iterable[Batch],
+    serials: Mapping[str, int],
+    word_counts: Callable[[], tuple[list[str], np.ndarray]],
+) -> None:
+    """`serials` and `word_counts` may grow until the batches run out."""
+
+    def segments() -> Iterator[list[Batch]]:
+        yield from fill_segments(batches)
+        _write_words(writer, *word_counts())  # while the last segment is being written
+
     ids: list[str] = []
     segment_starts = [0]
     row_counts = [np.zeros((3, 0), np.int32)]
     blocks: list[tuple[int, int]] = []
     runs: list[Runs] = []
-    for segment in thread_map(partial(_append, writer), fill_segments(batches), most=1):
+    for segment in thread_map(partial(_append, writer, serials), segments(), most=1):
         ids += segment.ids
         segment_starts.append(len(ids))
         row_counts += segment.row_counts
@@ -52,14 +62,14 @@ def write_documents(writer: Writer, batches: Iterable[Batch], serials: Mapping[s
     _write_terms(writer, runs, list(serials))
 
 
-def write_words(writer: Writer, words: list[str], counts: np.ndarray) -> None:
+def _write_words(writer: Writer, words: list[str], counts: np.ndarray) -> None:
     order, _ = _write_sorted(writer, "words", words, np.flatnonzero(counts).tolist())
     writer.array("word_counts", counts[order])
 
 
-def _append(writer: Writer, batches: list[Batch]) -> _Written:
+def _append(writer: Writer, serials: Sized, batches: list[Batch]) -> _Written:
     """Add a segment to the large arrays."""
-    rows, frequencies, runs = invert(batches)
+    rows, frequencies, runs = invert(batches, len(serials))
     blocks = [block for batch in batches for block in batch.blocks]
     parts: dict[str, list[bytes | memoryview]] = {
         "posting_rows": [rows.data],
