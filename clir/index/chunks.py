@@ -172,7 +172,7 @@ def _number_chunks(
         digest = hashes[place]
         at = digest >> _HALF & mask
         while slots[at].count and slots[at].hash != digest:
-            at = (at + np.uint64(1)) & mask
+            at = (at + _ONE) & mask
         if not slots[at].count:
             slots[at].hash, slots[at].chunk = digest, known
             for byte in range(edges[2 * place], edges[2 * place + 1]):

@@ -19,11 +19,10 @@ _SAMPLED = 64  # postings of a unit, beyond k
 def first_floors(
     index: Postings, norms: np.ndarray, plan: Plan, allowed: np.ndarray, k: int, floors: np.ndarray
 ) -> None:
-    """For each query, a score that one of its units alone gives to k sampled documents."""
+    """Raise each floor to a score that one unit of its query alone gives to k sampled documents."""
     sample = np.empty(k + _SAMPLED, np.int64)
     saturations = np.full(len(plan.twins), -1, np.float32)  # for the envelope's units
     for query in range(len(floors)):
-        floors[query] = 0
         for unit in range(plan.query_units[query], plan.query_units[query + 1]):
             if plan.weights[unit] * _USUAL_SATURATION <= floors[query]:
                 continue

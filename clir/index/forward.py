@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clir.arrays import offsets_of
 from clir.artefact import Artefact
-from clir.index.layout import offsets_of
 from clir.jit import kernel, prefetch
 from clir.retrieval import TermVectors
 

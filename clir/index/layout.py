@@ -60,16 +60,3 @@ def analyzer_of(artefact: Artefact) -> Analyzer:
         problem = f"stemmed by Snowball {built_with}, but {SNOWBALL} is installed; rebuild it"
         raise ArtefactError(problem, artefact.path)
     return Analyzer(artefact.settings["language"])
-
-
-def offsets_of(sizes: np.ndarray | list[int]) -> np.ndarray:
-    """Where each of some adjoining ranges starts, and where the last one ends."""
-    offsets = np.zeros(len(sizes) + 1, np.int64)
-    np.cumsum(sizes, out=offsets[1:])
-    return offsets
-
-
-def gather(values: np.ndarray, starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """The ranges `values[start:start + size]`, joined."""
-    offsets = offsets_of(sizes)
-    return values[np.repeat(starts - offsets[:-1], sizes) + np.arange(offsets[-1])]

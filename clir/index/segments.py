@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clir.arrays import offsets_of
 from clir.index.forward import Encoded
-from clir.index.layout import FREQUENCY_BASE, SEGMENT_ROWS, offsets_of
+from clir.index.layout import FREQUENCY_BASE, SEGMENT_ROWS
 from clir.index.store import Block
 from clir.jit import uncounted_kernel
 from clir.retrieval import TermVectors

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import zstandard
 
+from clir.arrays import offsets_of
 from clir.artefact import Artefact
-from clir.index.layout import offsets_of
 
 # UTF-8 never holds the byte FF. The spaces make it a chunk of its own.
 _FIELD_END = b" \xff "

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from clir.arrays import ranges
 from clir.artefact import Artefact, Writer
-from clir.index.layout import gather
 
 
 def write_strings(writer: Writer, name: str, strings: Iterable[str]) -> None:
@@ -29,7 +29,7 @@ class Strings:
 
     def take(self, places: np.ndarray) -> list[str]:
         starts = self._offsets[:-1][places]
-        return _split(gather(self._lines, starts, self._offsets[1:][places] - starts))
+        return _split(self._lines[ranges(starts, self._offsets[1:][places] - starts)])
 
     def find(self, string: str) -> int:
         """The place of a string, or -1."""

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clir.arrays import offsets_of
 from clir.artefact import Writer
 from clir.files import sync
-from clir.index.layout import FREQUENCY_BASE, offsets_of
+from clir.index.layout import FREQUENCY_BASE
 from clir.index.segments import Batch, Runs, fill_segments, invert
 from clir.index.strings import write_strings
 from clir.threads import thread_map

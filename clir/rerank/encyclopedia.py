@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clir.arrays import offsets_of, ranges
 from clir.index.reader import Index
 from clir.progress import track
 from clir.query import Query
@@ -57,6 +58,5 @@ class Encyclopedia:
     def titles(self, keys: np.ndarray) -> TermVectors:
         starts = self.title_offsets[keys]
         sizes = self.title_offsets[keys + 1] - starts
-        offsets = np.concatenate(([0], np.cumsum(sizes)))
-        places = np.repeat(starts - offsets[:-1], sizes) + np.arange(offsets[-1])
-        return TermVectors(offsets, self.title_terms[places], np.ones(len(places), np.int32))
+        terms = self.title_terms[ranges(starts, sizes)]
+        return TermVectors(offsets_of(sizes), terms, np.ones(len(terms), np.int32))

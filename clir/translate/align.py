@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clir.arrays import offsets_of, ranges
 from clir.progress import track
 from clir.text.normalize import fold
 from clir.threads import thread_map
 from clir.translate.align_hmm import SOURCE, TARGET, Expectations, Jumps, Model, expect, new_lattice
 from clir.translate.align_pairs import add_counts, find_word_pairs, normalize_counts
-from clir.translate.arrays import offsets_of, ranges
 from clir.translate.corpus import Corpus, Text
 from clir.translate.lexicon import Lexicon, WordTable, empty_lexicon, estimate_lexicon
 from clir.translate.symmetrize import Alignment, symmetrize

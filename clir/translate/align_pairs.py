@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clir.arrays import offsets_of
 from clir.jit import kernel
 from clir.translate.align_hmm import SOURCE, TARGET
-from clir.translate.arrays import offsets_of, pack, unpack
+from clir.translate.arrays import pack, unpack
 from clir.translate.corpus import Corpus, Text
 from clir.translate.lexicon import WordTable
 

@@ -5,27 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clir.arrays import offsets_of
+
 
 def read_only(values: np.ndarray, dtype: type | None = None) -> np.ndarray:
     """As an array is when memory-mapped, so that one compiled kernel serves both."""
     view = np.ascontiguousarray(values, dtype).view()
     view.flags.writeable = False
     return view
-
-
-def offsets_of(lengths: np.ndarray) -> np.ndarray:
-    """Where each run starts, and where the last one ends."""
-    offsets = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=offsets[1:])
-    return offsets
-
-
-def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """`arange(start, start + length)` for each pair, end to end."""
-    offsets = offsets_of(lengths)
-    positions = np.repeat(starts - offsets[:-1], lengths)
-    positions += np.arange(offsets[-1])
-    return positions
 
 
 def pack(high: np.ndarray, low: np.ndarray) -> np.ndarray:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clir.arrays import offsets_of, ranges
 from clir.text.tokenizer import tokenize
-from clir.translate.arrays import offsets_of, ranges
 from clir.translate.vocabulary import WordIds
 
 Tokenizer = Callable[[str], list[str]]

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from clir.translate.arrays import offsets_of, order_within, pack, read_only, unpack
+from clir.arrays import offsets_of
+from clir.translate.arrays import order_within, pack, read_only, unpack
 from clir.translate.vocabulary import UNKNOWN
 
 if TYPE_CHECKING:

@@ -10,10 +10,10 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from clir.arrays import offsets_of
 from clir.errors import InputError
 from clir.progress import log, track
 from clir.threads import thread_map
-from clir.translate.arrays import offsets_of
 from clir.translate.decode.decoder import USUAL_NBEST
 from clir.translate.decode.features import (
     MODEL,

@@ -11,10 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clir.arrays import offsets_of
 from clir.errors import InputError
 from clir.progress import track
 from clir.threads import thread_map
-from clir.translate.arrays import Phrases, best_within, offsets_of, pack, unpack
+from clir.translate.arrays import Phrases, best_within, pack, unpack
 from clir.translate.corpus import Corpus
 from clir.translate.phrases_extract import (
     BOUNDARY,

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clir.arrays import offsets_of
 from clir.jit import kernel, uncounted_kernel
-from clir.translate.arrays import offsets_of
 from clir.translate.corpus import Corpus, Text
 from clir.translate.lexicon import NULL, count_links
 from clir.translate.symmetrize import Alignment

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clir.arrays import offsets_of, ranges
 from clir.jit import kernel, uncounted_kernel
 from clir.translate.align_hmm import SOURCE, TARGET, UNALIGNED
-from clir.translate.arrays import offsets_of, ranges
 from clir.translate.corpus import LONGEST_SENTENCE, Corpus
 
 # Steps in (source, target): first the four sides, then the diagonals.

@@ -4,16 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clir.arrays import offsets_of
 from clir.jit import kernel
-from clir.translate.arrays import (
-    Phrases,
-    join_indexed,
-    offsets_of,
-    order_within,
-    pack,
-    read_only,
-    unpack,
-)
+from clir.translate.arrays import Phrases, join_indexed, order_within, pack, read_only, unpack
 
 ROOT, NO_NODE = 0, -1
 # The columns of `scores`, in Moses' order: p(f|e), lex(f|e), p(e|f), lex(e|f).

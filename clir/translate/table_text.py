@@ -6,11 +6,12 @@ from itertools import pairwise
 
 import numpy as np
 
+from clir.arrays import offsets_of, ranges
 from clir.errors import InputError
 from clir.files import StrPath
 from clir.formats.moses import escape, read_rows, write_rows
 from clir.progress import track
-from clir.translate.arrays import Phrases, offsets_of, pack, ranges
+from clir.translate.arrays import Phrases, pack
 from clir.translate.table import (
     LOG_FLOOR,
     LONGEST_PHRASE,

@@ -3,7 +3,7 @@
 import numpy as np
 from hypothesis import strategies as st
 
-from clir.translate.arrays import offsets_of
+from clir.arrays import offsets_of
 from clir.translate.corpus import Corpus, Text
 from clir.translate.symmetrize import Alignment
 from clir.translate.table import table_entries

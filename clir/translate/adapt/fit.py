@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from clir.arrays import offsets_of
 from clir.progress import track
 from clir.threads import thread_map
 from clir.translate.adapt.sentences import SentenceTranslator
-from clir.translate.arrays import offsets_of
 from clir.translate.lm.score import word_scores
 from clir.translate.table import options_of
 from clir.translate.translator import PhraseTranslator

@@ -10,9 +10,10 @@ from difflib import SequenceMatcher
 
 import numpy as np
 
+from clir.arrays import offsets_of
 from clir.translate.adapt.glossary import Glossary, glossary_arrays, plain_words
 from clir.translate.adapt.stored import Arrays, group, nest
-from clir.translate.arrays import offsets_of, pack, unpack
+from clir.translate.arrays import pack, unpack
 from clir.translate.decode.span_option import SpanOption
 from clir.translate.system import System
 from clir.translate.vocabulary import Vocabulary, WordIds

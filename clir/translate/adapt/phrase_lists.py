@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
+from clir.arrays import offsets_of
 from clir.translate.adapt.stored import Arrays, group, nest
-from clir.translate.arrays import offsets_of, pack, unpack
+from clir.translate.arrays import pack, unpack
 from clir.translate.vocabulary import UNKNOWN, Vocabulary, WordIds
 
 

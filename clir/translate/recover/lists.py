@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from clir.translate.arrays import offsets_of, ranges
+from clir.arrays import offsets_of, ranges
 from clir.translate.vocabulary import UNKNOWN, Vocabulary
 
 _SEPARATOR = "\t"

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clir.translate.arrays import Phrases, best_within, pack, ranges
+from clir.arrays import ranges
+from clir.translate.arrays import Phrases, best_within, pack
 from clir.translate.lexicon import Lexicon
 from clir.translate.recover.weights import Weights
 from clir.translate.table import DIRECT_PHRASE, PhraseTable

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from clir.arrays import offsets_of
 from clir.translate import table
-from clir.translate.arrays import Phrases, offsets_of, read_only
+from clir.translate.arrays import Phrases, read_only
 
 # The columns. Nodes are in breadth-first order from the root, 0, so the children of node n are
 # the rows from trie[n, CHILDREN] to trie[n + 1, CHILDREN], sorted by letter.
