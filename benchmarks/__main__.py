@@ -13,7 +13,7 @@ import benchmarks
 from benchmarks import report
 from benchmarks.harness import ROOT, Bench, Comparison, ProcessError
 from clir.errors import ClirError
-from clir.progress import log, stage
+from clir.runtime.progress import log, stage
 
 Stage = Callable[[Bench], Iterable[Comparison]]
 

@@ -8,10 +8,10 @@ from pathlib import Path
 import orjson
 
 from benchmarks.harness import Bench
-from clir.files import write_whole
 from clir.formats.documents import read_documents
 from clir.index.build import build_index, index_is_current
-from clir.progress import track
+from clir.runtime.files import write_whole
+from clir.runtime.progress import track
 
 _SOURCES = ("english", "nfcorpus/docs.jsonl.gz", "scifact/docs.jsonl.gz")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z])")

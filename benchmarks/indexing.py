@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from benchmarks import collection, peers
 from benchmarks.harness import Bench, Comparison, Result
-from clir.files import checksum
+from clir.runtime.files import checksum
 
 _WARM_UP_DOCUMENTS = 100
 _MOST_SIZE_RATIO = 1.25

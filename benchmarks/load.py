@@ -18,11 +18,11 @@ from benchmarks import collection, report
 from benchmarks.harness import ROOT, Bench, Comparison, Result
 from benchmarks.traffic import Answer, generate_load, running_server
 from clir.experiment.demo import Demo
-from clir.experiment.reranker import ensure_reranker
-from clir.experiment.translator import ensure_translator
 from clir.formats.tables import to_markdown
 from clir.formats.topics import read_topics
-from clir.progress import log
+from clir.recipes.reranker import ensure_reranker
+from clir.recipes.translator import ensure_translator
+from clir.runtime.progress import log
 
 RATE, SECONDS, TARGET_P99 = 150, 600, 0.1
 PERIODS = 10

@@ -12,8 +12,14 @@ from typing import NamedTuple
 
 from benchmarks.harness import Process, ProcessError, run_process
 from clir.formats.moses import escape
-from clir.progress import stage
-from clir.translate.export import MODEL_FILE, REORDERING_FILE, TABLE_FILE, export_moses, ini_text
+from clir.runtime.progress import stage
+from clir.translate.outside.moses_export import (
+    MODEL_FILE,
+    REORDERING_FILE,
+    TABLE_FILE,
+    export_moses,
+    ini_text,
+)
 from clir.translate.translator import PhraseTranslator
 
 CUBE_PRUNING = ("-search-algorithm", "1", "-cube-pruning-pop-limit", "400", "-threads", "1")

@@ -15,7 +15,7 @@ from pathlib import Path
 from clir.formats.topics import read_topics
 from clir.index.opensearch.bulk import index_documents
 from clir.index.opensearch.client import Client
-from clir.searcher import Searcher
+from clir.search.searcher import Searcher
 
 TOPICS = 100
 

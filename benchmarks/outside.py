@@ -8,7 +8,7 @@ from clir.evaluate.measures import evaluate
 from clir.formats.qrels import read_qrels
 from clir.formats.topics import read_topics
 from clir.index.open import open_retriever
-from clir.searcher import Searcher
+from clir.search.searcher import Searcher
 
 
 def main() -> None:

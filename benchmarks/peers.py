@@ -15,8 +15,8 @@ from typing import NamedTuple
 
 from benchmarks import collection
 from benchmarks.harness import Bench, Process, Result, run_process
-from clir.progress import log
-from clir.threads import thread_count
+from clir.runtime.progress import log
+from clir.runtime.threads import thread_count
 
 
 class Engine(NamedTuple):

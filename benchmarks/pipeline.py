@@ -7,14 +7,14 @@ from pathlib import Path
 from benchmarks import collection, decoding, moses2, peers, retrieval
 from benchmarks.harness import ROOT, Bench, Comparison, Result, seconds_per_item
 from clir.experiment.demo import Demo
-from clir.experiment.reranker import ensure_reranker
-from clir.experiment.translator import ensure_translator
 from clir.formats.topics import read_topics
 from clir.index.reader import Index
+from clir.recipes.reranker import ensure_reranker
+from clir.recipes.translator import ensure_translator
 from clir.rerank.reranker import Reranker
-from clir.searcher import Searcher
+from clir.runtime.threads import thread_count
+from clir.search.searcher import Searcher
 from clir.text.tokenizer import tokenize
-from clir.threads import thread_count
 from clir.translate.open import RETRIEVAL, open_decoder
 
 DEFAULT_SECONDS = 0.010

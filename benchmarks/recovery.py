@@ -20,7 +20,7 @@ from clir.formats.qrels import read_qrels
 from clir.formats.tables import to_markdown
 from clir.formats.topics import read_topics
 from clir.index.reader import Index
-from clir.searcher import Searcher
+from clir.search.searcher import Searcher
 from clir.text.normalize import fold
 from clir.text.tokenizer import tokenize
 from clir.translate.open import translator_of

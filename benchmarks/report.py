@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.harness import Comparison, Result
 from clir.formats.tables import to_markdown
-from clir.threads import thread_count
+from clir.runtime.threads import thread_count
 
 _HEADER = ("Work", "System", "Time", "Times clir's", "Peak memory", "On disk", "Note")
 

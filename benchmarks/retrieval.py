@@ -12,7 +12,7 @@ from benchmarks import collection, peers
 from benchmarks.harness import Bench, Comparison, Result
 from clir.formats.lines import read_lines
 from clir.formats.topics import read_topics
-from clir.progress import log
+from clir.runtime.progress import log
 from clir.text.analyzer import Analyzer
 
 _SMALL_COLLECTION = 2_000

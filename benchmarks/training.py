@@ -9,8 +9,8 @@ from tempfile import TemporaryDirectory
 from benchmarks.harness import CLIR, ROOT, Bench, Comparison, Result, run_process
 from clir.formats.moses import escape
 from clir.formats.parallel import read_parallel
+from clir.runtime.threads import thread_count
 from clir.text.tokenizer import tokenize
-from clir.threads import thread_count
 
 SAMPLE = ROOT / "translate/sample.de-en.tsv"
 STATED = Result("Moses", 943, 19 * 10**8, 12 * 10**8, "stated baseline, not measured in this run")

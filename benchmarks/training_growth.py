@@ -9,8 +9,8 @@ import numpy as np
 
 from benchmarks.harness import Bench, Comparison
 from benchmarks.training import parallel_text, train
-from clir.files import write_whole
 from clir.formats.parallel import read_parallel
+from clir.runtime.files import write_whole
 from clir.translate.corpus import Corpus, Text, encode_pairs
 from clir.translate.vocabulary import WordIds
 

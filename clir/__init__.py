@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from clir.errors import ClirError
     from clir.index.build import build_index
     from clir.index.reader import Index
-    from clir.searcher import Searcher
+    from clir.search.searcher import Searcher
 
 __all__ = ["ClirError", "Index", "Searcher", "build_index"]
 
@@ -15,7 +15,7 @@ __all__ = ["ClirError", "Index", "Searcher", "build_index"]
 _HOMES = {
     "ClirError": "clir.errors",
     "Index": "clir.index.reader",
-    "Searcher": "clir.searcher",
+    "Searcher": "clir.search.searcher",
     "build_index": "clir.index.build",
 }
 

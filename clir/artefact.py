@@ -26,7 +26,7 @@ import xxhash
 from numpy.lib import format as npy
 
 from clir.errors import ArtefactError
-from clir.files import (
+from clir.runtime.files import (
     LOCK,
     MANIFEST,
     StrPath,
@@ -36,8 +36,8 @@ from clir.files import (
     sync,
     write_whole,
 )
-from clir.progress import log
-from clir.threads import thread_count
+from clir.runtime.progress import log
+from clir.runtime.threads import thread_count
 
 STAGING = "data-partial"
 _MAPPED: WeakValueDictionary[tuple[int, int, str], np.ndarray] = WeakValueDictionary()

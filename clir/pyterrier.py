@@ -7,8 +7,8 @@ import pandas as pd
 
 from clir.errors import InputError, import_extra
 from clir.evaluate.frames import to_pandas
-from clir.files import StrPath
-from clir.searcher import Searcher
+from clir.runtime.files import StrPath
+from clir.search.searcher import Searcher
 from clir.translation import Translator
 
 if TYPE_CHECKING:

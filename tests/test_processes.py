@@ -5,7 +5,9 @@ import sys
 import pytest
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
-START = "import os, time\nfrom clir.errors import *\nfrom clir.processes import process_map\n"
+START = (
+    "import os, time\nfrom clir.errors import *\nfrom clir.runtime.processes import process_map\n"
+)
 
 
 def run(code):

@@ -4,9 +4,9 @@ import re
 import pytest
 
 from clir.errors import InputError
-from clir.files import refuse_overwriting
 from clir.formats.monolingual import read_text
 from clir.index.build import build_index
+from clir.runtime.files import refuse_overwriting
 
 
 def test_version_and_help(clir):

@@ -9,7 +9,7 @@ import typer
 
 from clir.cli.options import Encoding
 from clir.errors import InputError, import_extra
-from clir.progress import log
+from clir.runtime.progress import log
 
 if TYPE_CHECKING:
     from clir.corpus.affinity import WordLinks
@@ -142,8 +142,8 @@ def clean(
 ) -> None:
     """Filter parallel text. Prints the pairs that stay, and reports what each rule removed."""
     from clir.corpus.clean import clean_pairs
-    from clir.files import is_stream, write_whole
     from clir.formats.parallel import read_parallel
+    from clir.runtime.files import is_stream, write_whole
 
     if removed and removed.exists() and not is_stream(removed):
         raise InputError("exists already; name a new file", removed)

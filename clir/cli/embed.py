@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from clir.progress import log
+from clir.runtime.progress import log
 
 commands = typer.Typer()
 

@@ -9,9 +9,9 @@ from typing import Annotated
 import typer
 
 from clir.cli.options import Encoding, RewriteIds, Split, TopicFields, TopicLanguage
-from clir.files import refuse_overwriting
 from clir.formats.tables import one_line, to_text
-from clir.progress import log
+from clir.runtime.files import refuse_overwriting
+from clir.runtime.progress import log
 
 commands = typer.Typer()
 

@@ -7,7 +7,7 @@ import typer
 
 from clir.cli.options import Encoding
 from clir.errors import InputError
-from clir.progress import log
+from clir.runtime.progress import log
 
 commands = typer.Typer()
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from clir.cli.options import Encoding, RewriteIds, Split
-from clir.progress import log
+from clir.runtime.progress import log
 
 commands = typer.Typer()
 NO_JUDGMENTS = "none"

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from clir.progress import log
+from clir.runtime.progress import log
 
 commands = typer.Typer()
 
@@ -28,7 +28,7 @@ def run(
 @commands.command()
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     """Lay out a workspace with the sample and the recipes. No file is overwritten."""
-    from clir.experiment.workspace import init_workspace
+    from clir.recipes.workspace import init_workspace
 
     for path in init_workspace(folder):
         log.warning("Kept your %s", path)

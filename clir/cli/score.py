@@ -45,7 +45,7 @@ def score(
 ) -> None:
     """Score translations, with 95% intervals and paired tests."""
     from clir.evaluate.translation_scores import METRICS
-    from clir.experiment.scoring import score_systems, score_table
+    from clir.experiment.score_translators import score_systems, score_table
 
     results = score_systems(
         outputs or (),

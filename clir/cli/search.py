@@ -9,10 +9,10 @@ import typer
 
 from clir.cli.options import Encoding, RewriteIds, Split, TopicFields, TopicLanguage
 from clir.errors import InputError
-from clir.strategies import STRATEGIES
+from clir.search.strategies import STRATEGIES
 
 if TYPE_CHECKING:
-    from clir.searcher import Searcher
+    from clir.search.searcher import Searcher
 
 commands = typer.Typer()
 
@@ -83,14 +83,14 @@ def search(
         raise InputError("give either a query, or --topics FILE and --out RUN")
     if not cross_encoder and (cross_depth is not None or cross_multilingual):
         raise InputError("--cross-depth and --cross-multilingual need --cross-encoder MODEL")
-    from clir.files import refuse_overwriting
     from clir.formats.runs import write_run
     from clir.formats.tables import one_line
     from clir.formats.topics import read_topics
     from clir.index.open import engine_settings, index_files, open_retriever
     from clir.names import is_name, pool_members, without_secrets
-    from clir.progress import log
-    from clir.searcher import Searcher
+    from clir.runtime.files import refuse_overwriting
+    from clir.runtime.progress import log
+    from clir.search.searcher import Searcher
 
     retriever, neural = open_retriever(index, k1, b), None
     if vectors or cross_encoder:
@@ -158,11 +158,11 @@ def explain(
         raise InputError("name the topic with --topic ID")
     import json
 
-    from clir.experiment.explain import explanation, render
     from clir.formats.qrels import read_qrels
     from clir.formats.topics import read_topics
     from clir.index.open import open_retriever
-    from clir.searcher import Searcher
+    from clir.search.explain import explanation, render
+    from clir.search.searcher import Searcher
 
     grades = None
     if qrels is not None and (grades := read_qrels(qrels, encoding).get(str(topic))) is None:

@@ -47,9 +47,9 @@ def serve(
     """Serve search, translation and a page over HTTP. Set CLIR_API_KEY to require a key."""
     if (more := context.args) and not translator:
         raise typer.BadParameter(f"unexpected argument {more[0]!r}; is --translator missing?")
+    from clir.runtime.threads import thread_count
     from clir.server.run import serve
     from clir.server.settings import Settings
-    from clir.threads import thread_count
 
     serve(
         Settings(

@@ -8,7 +8,7 @@ from typer.core import TyperCommand
 
 from clir.cli.options import Encoding
 from clir.errors import InputError
-from clir.progress import log
+from clir.runtime.progress import log
 
 commands = typer.Typer()
 

@@ -12,7 +12,7 @@ import typer
 from clir.cli.options import Encoding
 from clir.errors import InputError
 from clir.limits import check_nbest
-from clir.progress import log, track
+from clir.runtime.progress import log, track
 
 commands = typer.Typer()
 
@@ -66,8 +66,8 @@ def translate(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Translate each line of a file."""
-    from clir.files import refuse_overwriting, write_whole
     from clir.formats.lines import read_lines
+    from clir.runtime.files import refuse_overwriting, write_whole
     from clir.translate.adapt.terminology import terminology_arrays, with_terminology
     from clir.translate.open import QUERY, SENTENCE, is_nbest_file, open_translator
     from clir.translate.stream import translate_lines
@@ -171,8 +171,8 @@ def export(
     weights: WeightSet = None,
 ) -> None:
     """Write a translator as a moses.ini with text tables and ARPA models."""
-    from clir.translate.export import export_moses
     from clir.translate.open import QUERY, open_decoder
+    from clir.translate.outside.moses_export import export_moses
 
     log.info("Wrote %s", export_moses(open_decoder(path, weights=weights or QUERY), out))
 

@@ -9,10 +9,10 @@ import numpy as np
 from clir.corpus.affinity import WordLinks
 from clir.corpus.bitext import Beads, Bitext
 from clir.errors import InputError
-from clir.files import StrPath, files_under
 from clir.formats.lines import read_lines
 from clir.formats.tables import one_line
-from clir.progress import log, stage, track
+from clir.runtime.files import StrPath, files_under
+from clir.runtime.progress import log, stage, track
 
 Document = Sequence[str]  # its sentences
 

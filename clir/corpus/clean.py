@@ -13,7 +13,7 @@ from clir.corpus.bitext import Bitext
 from clir.errors import InputError, import_extra
 from clir.formats.languages import language_code
 from clir.formats.tables import one_line, to_text
-from clir.progress import stage, track
+from clir.runtime.progress import stage, track
 from clir.text.tokenizer import tokenize
 
 Pair = tuple[str, str]

@@ -31,12 +31,12 @@ from clir.corpus.state import (
     open_state,
 )
 from clir.errors import InputError
-from clir.files import StrPath
 from clir.formats.lines import open_text, shown
 from clir.formats.sources import all_sources
 from clir.formats.tables import one_line
 from clir.formats.warc import Capture, read_captures
-from clir.progress import log, track
+from clir.runtime.files import StrPath
+from clir.runtime.progress import log, track
 
 AT_ONCE = 8  # leads taken in one round; those of different hosts are fetched side by side
 SEED_PRIORITY = 10.0

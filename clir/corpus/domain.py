@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 
 from clir.errors import InputError
-from clir.files import StrPath
 from clir.formats.lines import read_lines, shown
+from clir.runtime.files import StrPath
 from clir.text.memo import WordMemo
 from clir.text.normalize import fold, stemmer
 from clir.text.tokenizer import normalize

@@ -15,8 +15,8 @@ from clir.corpus.language import other_language
 from clir.corpus.page import PAGES, Page
 from clir.corpus.state import State
 from clir.errors import InputError
-from clir.files import checksum, write_whole
-from clir.progress import track
+from clir.runtime.files import checksum, write_whole
+from clir.runtime.progress import track
 
 WRITTEN = "written"  # by file name, the checksums that the crawl has given it
 

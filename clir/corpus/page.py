@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from clir.files import StrPath
 from clir.formats.json_values import json_objects
 from clir.formats.lines import open_text
 from clir.formats.sources import file_source
+from clir.runtime.files import StrPath
 
 PAGES = "pages.jsonl"
 

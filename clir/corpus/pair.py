@@ -18,9 +18,9 @@ from clir.corpus.hints import hinted
 from clir.corpus.page import Page
 from clir.corpus.path import SHAPES
 from clir.errors import InputError
-from clir.files import StrPath
 from clir.formats.languages import language_code
-from clir.progress import stage, track
+from clir.runtime.files import StrPath
+from clir.runtime.progress import stage, track
 from clir.text.sentences import split_sentences
 
 ROUNDS = 4

@@ -7,10 +7,10 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from clir.files import StrPath
 from clir.formats.lines import open_text, shown
 from clir.formats.runs import merges_in_float32, ranked
 from clir.formats.sources import file_source
+from clir.runtime.files import StrPath
 
 _NUMBER = re.compile(r"[-+]?(\d++\.?\d*+|\.\d++)([eE][-+]?\d++)?", re.ASCII)
 

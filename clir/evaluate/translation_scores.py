@@ -9,7 +9,7 @@ from sacrebleu.metrics import BLEU, CHRF, TER
 
 from clir.errors import InputError
 from clir.evaluate.translation import Cder, Per, TokenMetric
-from clir.progress import track
+from clir.runtime.progress import track
 from clir.text.tokenizer import tokenize
 
 METRICS = ("BLEU", "chrF", "TER", "1-PER", "1-CDER")

@@ -1,8 +1,8 @@
 """Build any kind of recipe."""
 
 from clir.errors import InputError
-from clir.experiment.recipe import output_folder, read_toml
-from clir.files import StrPath
+from clir.recipes.sections import output_folder, read_toml
+from clir.runtime.files import StrPath
 
 KINDS = ("index", "translator", "reranker", "vectors", "experiment", "adaptation")
 
@@ -27,19 +27,19 @@ def build(path: StrPath, *, check: bool = False) -> str:
 
             return run_study(path)
         case "index":
-            from clir.experiment.index import ensure_index
+            from clir.recipes.index import ensure_index
 
             ensure_index(path)
         case "translator":
-            from clir.experiment.translator import ensure_translator
+            from clir.recipes.translator import ensure_translator
 
             ensure_translator(path)
         case "reranker":
-            from clir.experiment.reranker import ensure_reranker
+            from clir.recipes.reranker import ensure_reranker
 
             ensure_reranker(path)
         case "vectors":
-            from clir.experiment.neural import ensure_vectors
+            from clir.recipes.vectors import ensure_vectors
 
             ensure_vectors(path)
     return f"{output_folder(path)}\n"

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from clir.experiment.run import run_experiment
-from clir.experiment.workspace import init_workspace
 from clir.formats.tables import to_text
-from clir.searcher import Searcher
+from clir.recipes.workspace import init_workspace
+from clir.search.searcher import Searcher
 
 QUERY = "Nierensteine"
 NOTE = "The sample is tiny, model-written and model-labelled: it shows methods, not their worth."

@@ -7,15 +7,15 @@ from pathlib import Path
 
 from clir.artefact import read_manifest
 from clir.errors import InputError
-from clir.experiment.neural import VectorsRecipe
-from clir.experiment.plan import RECOVERY, ExperimentRecipe, System
-from clir.experiment.recipe import is_recipe, load_recipe
-from clir.experiment.reranker import RerankerRecipe, ensure_reranker
-from clir.experiment.translator import ensure_translator
-from clir.experiment.translator_recipe import TranslatorRecipe
-from clir.files import StrPath
+from clir.experiment.keys import RECOVERY, ExperimentRecipe, System
 from clir.index.open import Engine
+from clir.recipes.reranker import RerankerRecipe, ensure_reranker
+from clir.recipes.sections import is_recipe, load_recipe
+from clir.recipes.translator import ensure_translator
+from clir.recipes.translator.keys import TranslatorRecipe
+from clir.recipes.vectors import VectorsRecipe
 from clir.rerank.reranker import KIND, Reranker
+from clir.runtime.files import StrPath
 from clir.translate.open import open_translator
 from clir.translate.recover.recovery import METHODS, Recovery
 from clir.translate.translator import PhraseTranslator

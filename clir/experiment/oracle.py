@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 from clir.formats.qrels import Qrels
 from clir.formats.runs import Run
-from clir.progress import track
 from clir.rerank.training import precisions
-from clir.searcher import Searcher
-from clir.threads import thread_map
+from clir.runtime.progress import track
+from clir.runtime.threads import thread_map
+from clir.search.searcher import Searcher
 
 
 def oracle_run(

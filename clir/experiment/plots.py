@@ -8,9 +8,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from clir.evaluate.compare import differences
-from clir.experiment.plan import System
+from clir.experiment.keys import System
 from clir.experiment.report import Report
-from clir.files import write_whole
+from clir.runtime.files import write_whole
 
 BLUE, ORANGE, GREY = "#2166ac", "#d6604d", "#999999"
 PANELS_ACROSS = 4

@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from clir.evaluate.compare import TopicScores, average_by_topic, compare
-from clir.experiment.plan import System
+from clir.experiment.keys import System
 from clir.experiment.rows import Rows
 from clir.formats.tables import to_text
 

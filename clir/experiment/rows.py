@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from clir.errors import InputError
-from clir.experiment.plan import DEFAULT, FIRST_BEST, TRANSLATOR_PARTS, ExperimentRecipe, System
-from clir.files import StrPath
+from clir.experiment.keys import DEFAULT, FIRST_BEST, TRANSLATOR_PARTS, ExperimentRecipe, System
+from clir.runtime.files import StrPath
 
 
 class Rows(NamedTuple):

@@ -2,16 +2,16 @@
 
 from clir.errors import ClirError, InputError
 from clir.experiment import store
-from clir.experiment.index import ensure_engine
+from clir.experiment.keys import ExperimentRecipe
 from clir.experiment.models import check_model_recipes
-from clir.experiment.plan import ExperimentRecipe
-from clir.experiment.recipe import load_recipe, output_folder
 from clir.experiment.report import Report
 from clir.experiment.rows import plan_rows
 from clir.experiment.runner import Runner
-from clir.files import StrPath
 from clir.index.open import index_files, open_retriever
-from clir.progress import log
+from clir.recipes.index import ensure_engine
+from clir.recipes.sections import load_recipe, output_folder
+from clir.runtime.files import StrPath
+from clir.runtime.progress import log
 
 
 def run_experiment(path: StrPath, *, check: bool = False) -> Report:

@@ -6,19 +6,19 @@ from typing import Any
 
 from clir.evaluate.measures import evaluate
 from clir.experiment import store
-from clir.experiment.inputs import translator_files
+from clir.experiment.keys import TRANSLATOR_PARTS, ExperimentRecipe, System
 from clir.experiment.models import Models
-from clir.experiment.neural import Rankers
 from clir.experiment.oracle import oracle_run
-from clir.experiment.plan import TRANSLATOR_PARTS, ExperimentRecipe, System
 from clir.experiment.report import JUDGED, Outcome
-from clir.files import StrPath, fingerprint
 from clir.formats.qrels import Qrels
 from clir.formats.runs import write_run
 from clir.index.open import Engine, engine_settings
 from clir.names import is_remote
-from clir.progress import stage
-from clir.searcher import Searcher
+from clir.recipes.inputs import translator_files
+from clir.recipes.vectors import Rankers
+from clir.runtime.files import StrPath, fingerprint
+from clir.runtime.progress import stage
+from clir.search.searcher import Searcher
 
 
 class Runner:

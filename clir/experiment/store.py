@@ -11,8 +11,8 @@ import xxhash
 import clir
 from clir.errors import InputError
 from clir.experiment.report import Outcome, Report
-from clir.files import checksum, write_whole
 from clir.formats.tables import to_csv, to_latex, to_markdown
+from clir.runtime.files import checksum, write_whole
 
 SCORES = ".scores"
 RENDERERS = {"csv": to_csv, "md": to_markdown, "tex": to_latex}

@@ -4,8 +4,8 @@ import numpy as np
 
 from clir.corpus.affinity import WordLinks
 from clir.errors import InputError
-from clir.files import StrPath
 from clir.formats.languages import language_code
+from clir.runtime.files import StrPath
 from clir.translate.system import System
 
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from clir.errors import InputError
-from clir.files import StrPath, write_whole
 from clir.formats.lines import read_lines
+from clir.runtime.files import StrPath, write_whole
 
 _COUNT = re.compile(r"ngram\s+(\d{1,2})\s*=\s*(\d{1,12})")
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from clir.errors import InputError
-from clir.files import StrPath
 from clir.formats.sources import Source, bundles
 from clir.names import is_name
+from clir.runtime.files import StrPath
 
 ALL = "all"
 QRELS_NAME = re.compile(r"(^|/)qrels?(\b|_)", re.IGNORECASE)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator
 
 from clir.errors import InputError
-from clir.files import StrPath
 from clir.formats import marked_documents as marked
 from clir.formats.beir import QRELS_NAME, TOPICS_NAME
 from clir.formats.delimited import CSV_SEPARATORS, TAB, split_line
@@ -24,7 +23,8 @@ from clir.formats.sheet import Sheet, field_key
 from clir.formats.sources import OFFICE_SUFFIXES, Source, archive_kind, bundles, listed
 from clir.formats.xml import first_tag
 from clir.names import is_name
-from clir.progress import log
+from clir.runtime.files import StrPath
+from clir.runtime.progress import log
 
 __all__ = ["Record", "collection_files", "read_documents", "structured_records"]
 

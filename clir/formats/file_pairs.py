@@ -12,7 +12,7 @@ from clir.formats.languages import KNOWN
 from clir.formats.lines import Text, open_text, shown
 from clir.formats.segments import is_sgm, sgm_segments
 from clir.formats.sources import Source
-from clir.progress import log
+from clir.runtime.progress import log
 
 _BOTH_SIDES = (".tsv", ".csv", ".tab", ".tmx")
 _REGION = re.compile(r"(?<![A-Za-z])([a-z]{2})[-_][A-Z]{2}(?![A-Za-z])")

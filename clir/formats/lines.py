@@ -9,9 +9,9 @@ from itertools import chain
 
 from clir import limits
 from clir.errors import InputError
-from clir.files import StrPath
 from clir.formats.sources import Source, archive_kind, file_source
 from clir.formats.streams import CHUNK
+from clir.runtime.files import StrPath
 
 BOM = "\ufeff"
 Lines = Iterator[tuple[int, str]]

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
-from clir.files import StrPath
 from clir.formats.documents import collection_files, structured_records
 from clir.formats.lines import Text, open_text
 from clir.formats.segments import is_sgm, sgm_segments
 from clir.formats.sources import listed
+from clir.runtime.files import StrPath
 
 
 def read_text(paths: StrPath | Iterable[StrPath], encoding: str = "utf-8") -> Iterator[str]:

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from clir.errors import InputError
-from clir.files import StrPath
 from clir.formats.lines import read_lines
+from clir.runtime.files import StrPath
 
 Lines = list[tuple[int, str]]
 

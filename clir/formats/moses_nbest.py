@@ -9,9 +9,9 @@ from itertools import groupby
 import numpy as np
 
 from clir.errors import InputError
-from clir.files import StrPath
 from clir.formats.lines import read_lines
 from clir.formats.moses import escape, unescape
+from clir.runtime.files import StrPath
 from clir.translation import NO_SPANS, Hypothesis
 
 # Moses counts it in the total but does not list it, since it is not tuned.

@@ -9,9 +9,9 @@ from pathlib import Path
 import httpx
 
 from clir.errors import InputError, ServiceError
-from clir.files import write_whole
 from clir.names import OPUS
-from clir.progress import REPORT_SECONDS, log
+from clir.runtime.files import write_whole
+from clir.runtime.progress import REPORT_SECONDS, log
 
 API = "https://opus.nlpl.eu/opusapi/"
 TIMEOUT_SECONDS = 60

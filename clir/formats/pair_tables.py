@@ -10,7 +10,7 @@ from clir.formats.json_values import is_json, json_objects, json_text
 from clir.formats.languages import KNOWN
 from clir.formats.lines import Text, shown
 from clir.formats.sheet import Sheet, field_key, find_column
-from clir.progress import log
+from clir.runtime.progress import log
 
 _SOURCES = ("source", "src", "original")
 _TARGETS = ("target", "tgt", "trg", "translation", "reference", "ref")

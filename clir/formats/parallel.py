@@ -5,7 +5,6 @@ from itertools import chain
 from pathlib import Path
 
 from clir.errors import InputError
-from clir.files import StrPath
 from clir.formats.file_pairs import aligned_rows, in_languages, side_of
 from clir.formats.languages import language_code
 from clir.formats.lines import open_text
@@ -14,7 +13,8 @@ from clir.formats.segments import tmx_rows
 from clir.formats.sources import NOTICE, Source, bundles, file_source, listed
 from clir.formats.xml import first_tag
 from clir.names import OPUS
-from clir.progress import log
+from clir.runtime.files import StrPath
+from clir.runtime.progress import log
 
 # A corpus is its name and its rows: a source text, then one or more translations.
 Corpus = tuple[str, Iterator[list[str]]]

@@ -4,12 +4,12 @@ from functools import lru_cache
 
 from clir import limits
 from clir.errors import InputError
-from clir.files import StrPath
 from clir.formats.beir import qrels_files
 from clir.formats.delimited import Rows
 from clir.formats.lines import open_text
 from clir.formats.scored import Scored, gather, scored_rows
 from clir.formats.sheet import Sheet
+from clir.runtime.files import StrPath
 
 Qrels = dict[str, dict[str, int]]
 

@@ -13,12 +13,12 @@ from pathlib import Path
 from typing import Any
 
 from clir.errors import InputError
-from clir.files import StrPath, fingerprint, is_stream, write_whole
 from clir.formats.delimited import Rows
 from clir.formats.lines import open_text, shown
 from clir.formats.scored import Scored, gather, scored_rows
 from clir.formats.sheet import Sheet
 from clir.formats.sources import STDIN, all_sources
+from clir.runtime.files import StrPath, fingerprint, is_stream, write_whole
 
 Run = dict[str, dict[str, float]]
 Scores = Mapping[str, float]

@@ -15,7 +15,7 @@ from clir.formats.delimited import (
     take_sample,
 )
 from clir.formats.lines import Text, shown
-from clir.progress import log
+from clir.runtime.progress import log
 
 HEADER_WITHIN = 12  # lines
 _FENCE = re.compile(r"```\w*\s*")

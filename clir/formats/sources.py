@@ -20,9 +20,9 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from clir.errors import InputError
-from clir.files import StrPath, files_under, is_artefact
 from clir.formats.streams import CHUNK, Expansion, Metered, reporting_damage, unpacked
 from clir.names import DATASET, OPUS
+from clir.runtime.files import StrPath, files_under, is_artefact
 
 STDIN = "-"
 OFFICE_SUFFIXES = {".docx", ".epub", ".ods", ".odt", ".pptx", ".xlsx"}  # zips, but not archives

@@ -7,11 +7,11 @@ from itertools import chain
 from typing import NamedTuple
 
 from clir.errors import InputError
-from clir.files import StrPath
 from clir.formats.languages import KNOWN, language_code
 from clir.formats.lines import Text, open_text, shown
 from clir.formats.sheet import Sheet, find_column, is_keyed_header
 from clir.formats.sources import all_sources
+from clir.runtime.files import StrPath
 
 CUI, LAT, STR, SUPPRESS, RRF_COLUMNS = 0, 1, 14, 16, 18
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 
 from clir import limits
 from clir.errors import InputError
-from clir.files import StrPath
 from clir.formats.beir import ALL, topic_files
 from clir.formats.json_values import is_json
 from clir.formats.languages import language_code
@@ -16,7 +15,8 @@ from clir.formats.sheet import field_key
 from clir.formats.topic_fields import Entry, field_name, json_entries, sheet_entries
 from clir.formats.topic_ids import rewrite_topic_ids
 from clir.formats.xml import first_tag
-from clir.progress import log
+from clir.runtime.files import StrPath
+from clir.runtime.progress import log
 
 _BY_PEOPLE = ("", "original", "human translation")
 

@@ -13,7 +13,7 @@ from clir import limits
 from clir.formats.html import Page, declared_encoding, html_to_text
 from clir.formats.lines import Text
 from clir.formats.streams import CHUNK, reporting_damage
-from clir.progress import log
+from clir.runtime.progress import log
 
 HEADER_BYTES = 2**20
 _HTML = ("text/html", "application/xhtml+xml")

@@ -6,21 +6,21 @@ from typing import Any
 
 from clir.artefact import build_artefact, is_current
 from clir.errors import InputError
-from clir.files import StrPath
 from clir.formats.documents import Record, read_documents
 from clir.formats.sources import listed
-from clir.index.chunks import Chunked
-from clir.index.counting import Analysed, term_vectors
 from clir.index.forward import encode
 from clir.index.layout import KIND
-from clir.index.segments import Batch
 from clir.index.store import Joined, compress, join_fields
-from clir.index.vocabulary import Vocabulary
 from clir.index.write import write_index
-from clir.progress import track
+from clir.index.write.chunks import Chunked
+from clir.index.write.counting import Analysed, term_vectors
+from clir.index.write.segments import Batch
+from clir.index.write.vocabulary import Vocabulary
+from clir.runtime.files import StrPath
+from clir.runtime.progress import track
+from clir.runtime.threads import thread_map
 from clir.text.analyzer import Analyzer
 from clir.text.normalize import SNOWBALL
-from clir.threads import thread_map
 
 Paths = StrPath | Iterable[StrPath]
 

@@ -7,9 +7,9 @@ from typing import Protocol
 
 import numpy as np
 
-from clir.files import MANIFEST, StrPath
 from clir.names import is_url
 from clir.retrieval import Retriever
+from clir.runtime.files import MANIFEST, StrPath
 
 # Lucene does not record its analyzer, so its owner may name it in this file of the index's folder.
 ANALYZER_FILE = "clir-analyzer.txt"

@@ -11,7 +11,7 @@ import numpy as np
 from xxhash import xxh32_intdigest
 
 from clir.errors import InputError
-from clir.index.plan import idf, scores_with
+from clir.index.search.plan import idf, scores_with
 from clir.query import Query
 from clir.retrieval import Ranking, TermVectors
 from clir.text.analyzer import Analyzer

@@ -8,19 +8,19 @@ import numpy as np
 
 from clir.artefact import Artefact, open_artefact
 from clir.errors import InputError
-from clir.files import StrPath
-from clir.index import scoring
-from clir.index.accumulate import Workspace
-from clir.index.best import HIT, room_for
-from clir.index.clauses import allowed_rows
-from clir.index.envelope import LEAST_QUERIES
 from clir.index.forward import Forward
 from clir.index.layout import KIND, Postings, analyzer_of
-from clir.index.plan import ABSENT, Term, Units, plan_of, units_of
+from clir.index.search import scoring
+from clir.index.search.accumulate import Workspace
+from clir.index.search.best import HIT, room_for
+from clir.index.search.clauses import allowed_rows
+from clir.index.search.envelope import LEAST_QUERIES
+from clir.index.search.plan import ABSENT, Term, Units, plan_of, units_of
 from clir.index.store import Store
 from clir.index.strings import Strings
 from clir.query import Clause, Query
 from clir.retrieval import Document, Ranking, TermVectors
+from clir.runtime.files import StrPath
 from clir.text.memo import WordMemo
 
 _ALL_ROWS = np.zeros(0, np.bool_)

@@ -12,17 +12,17 @@ import numpy as np
 
 from clir.artefact import Artefact, build_artefact, open_artefact, read_manifest
 from clir.errors import InputError
-from clir.files import StrPath
 from clir.formats.documents import Record, read_documents
 from clir.formats.sources import listed
 from clir.index import build, store
 from clir.index.forward import Forward, encode
 from clir.index.layout import KIND, analyzer_of
-from clir.index.segments import Batch
 from clir.index.strings import Strings
-from clir.index.vocabulary import Vocabulary
 from clir.index.write import write_index
-from clir.progress import track
+from clir.index.write.segments import Batch
+from clir.index.write.vocabulary import Vocabulary
+from clir.runtime.files import StrPath
+from clir.runtime.progress import track
 
 _BATCH_BLOCKS = 64
 

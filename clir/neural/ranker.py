@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from clir.errors import InputError
-from clir.files import StrPath
 from clir.formats.runs import ranked
 from clir.neural.models import CrossEncoder
 from clir.neural.vectors import Vectors
 from clir.query import Query
 from clir.retrieval import Document, Retriever
+from clir.runtime.files import StrPath
 from clir.text.operators import OPERATORS
 from clir.text.queries import negated_tokens
 

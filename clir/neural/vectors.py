@@ -7,13 +7,13 @@ import numpy as np
 
 from clir.artefact import Kind, build_artefact, is_current, open_artefact
 from clir.errors import ArtefactError, InputError
-from clir.files import StrPath
 from clir.hub import model_files
 from clir.index.reader import Index
 from clir.neural.models import ENCODER, Encoder
-from clir.progress import track
 from clir.retrieval import Retriever
-from clir.threads import thread_map
+from clir.runtime.files import StrPath
+from clir.runtime.progress import track
+from clir.runtime.threads import thread_map
 
 KIND = Kind("vectors", 1)
 _CHUNK = 64  # documents

@@ -7,12 +7,12 @@ import numpy as np
 
 from clir.arrays import offsets_of, ranges
 from clir.index.reader import Index
-from clir.progress import track
 from clir.query import Query
 from clir.rerank.evidence import Evidence
 from clir.rerank.pool import DocumentPool, pool_rankings, term_frequencies
 from clir.rerank.terms import TermStatistics, term_statistics
 from clir.retrieval import TermVectors
+from clir.runtime.progress import track
 
 ARTICLES = 5
 

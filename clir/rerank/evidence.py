@@ -5,12 +5,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from clir.lazy import lazy
 from clir.query import Group, Query
 from clir.rerank.groups import group_alternatives
 from clir.rerank.pool import DocumentPool, pool_rankings
 from clir.rerank.terms import TermStatistics, term_statistics
 from clir.retrieval import Ranking, Retriever
+from clir.runtime.lazy import lazy
 from clir.text.operators import split_operators
 from clir.text.queries import negated_tokens, parse_query
 from clir.translation import Hypothesis, LexicalTranslator, SourceWord, Translation, Translator

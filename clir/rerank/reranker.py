@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from clir.artefact import Artefact, Kind, Writer, open_artefact
-from clir.files import StrPath
 from clir.index.reader import Index
-from clir.lazy import lazy
 from clir.rerank.encyclopedia import Encyclopedia
 from clir.rerank.evidence import Evidence
 from clir.rerank.features import Resources, hypothesis_features
 from clir.rerank.regressors import Columns, Regressor
 from clir.rerank.thesaurus import Thesaurus
+from clir.runtime.files import StrPath
+from clir.runtime.lazy import lazy
 
 KIND = Kind("reranker", 1)
 _MODEL_ARRAYS = ("coefficients", "roots", "nodes")

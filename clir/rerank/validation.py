@@ -6,9 +6,9 @@ import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from clir.errors import InputError
-from clir.progress import track
 from clir.rerank.reranker import centre
 from clir.rerank.training import METHODS, Example, Method
+from clir.runtime.progress import track
 
 FOLDS = 5
 # For each system, the P@10 of its choice in each example.

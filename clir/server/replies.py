@@ -7,7 +7,7 @@ from clir.errors import InputError
 from clir.formats.opensearch import term_weights, to_opensearch
 from clir.query import Condition
 from clir.rerank.terms import idf
-from clir.searcher import Rewrite
+from clir.search.searcher import Rewrite
 from clir.server import schemas
 from clir.server.service import Service
 from clir.server.settings import OFFSET

@@ -18,7 +18,7 @@ import uvicorn
 from uvicorn.supervisors import Multiprocess
 
 from clir.errors import ClirError, InputError
-from clir.progress import log, stage
+from clir.runtime.progress import log, stage
 from clir.server.protocol import Protocol
 from clir.server.roster import Roster
 from clir.server.service import Service

@@ -7,13 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from clir.errors import InputError, ServiceError
-from clir.files import MANIFEST, fingerprint
 from clir.index.open import engine_settings, lucene_commits, open_retriever
 from clir.index.reader import Index
-from clir.progress import log
 from clir.rerank.reranker import Reranker
 from clir.retrieval import Retriever
-from clir.searcher import Searcher
+from clir.runtime.files import MANIFEST, fingerprint
+from clir.runtime.progress import log
+from clir.search.searcher import Searcher
 from clir.server.detect import Detector, Usage, collection_usage, vocabulary_usage
 from clir.server.matches import Matcher
 from clir.server.settings import Settings

@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
 from clir.errors import ClirError
-from clir.progress import log
+from clir.runtime.progress import log
 from clir.server.lanes import Lane
 from clir.server.metrics import Metrics
 from clir.server.roster import Roster, WorkerState

@@ -9,10 +9,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from clir.errors import InputError
+from clir.translate.align.symmetrize import Alignment
 from clir.translate.arrays import Phrases, best_within
 from clir.translate.corpus import Corpus
-from clir.translate.phrases_extract import BOUNDARY, aligned_text, find_occurrences
-from clir.translate.symmetrize import Alignment
+from clir.translate.phrases.extract import BOUNDARY, aligned_text, find_occurrences
 from clir.translate.table import (
     DIRECT_PHRASE,
     LOG_FLOOR,

@@ -9,8 +9,8 @@ from clir.translate.arrays import order_within, pack, read_only, unpack
 from clir.translate.vocabulary import UNKNOWN
 
 if TYPE_CHECKING:
+    from clir.translate.align.symmetrize import Alignment
     from clir.translate.corpus import Corpus
-    from clir.translate.symmetrize import Alignment
 
 NULL = UNKNOWN  # what an unaligned word is counted against
 

@@ -5,17 +5,17 @@ from functools import partial
 from pathlib import Path
 
 from clir.errors import InputError
-from clir.files import StrPath
 from clir.formats.moses_ini import is_moses_ini
 from clir.names import hub_model, is_url, pool_members
+from clir.runtime.files import StrPath
 from clir.translate.adapt.stems import with_stems
 from clir.translate.adapt.terminology import RECOVERY, with_terminology
 from clir.translate.arrays import read_only
 from clir.translate.decode.features import standard_features
 from clir.translate.decode.model import TABLE_LIMIT, DecoderModel
-from clir.translate.moses_ini import load_moses
-from clir.translate.nbest_file import NbestFile
-from clir.translate.pooled import PooledTranslator
+from clir.translate.ensemble import PooledTranslator
+from clir.translate.outside.moses_ini import load_moses
+from clir.translate.outside.nbest_file import NbestFile
 from clir.translate.recover.recovery import METHODS, PREFIX, Recovery
 from clir.translate.recover.targets import Collection
 from clir.translate.system import System
@@ -42,11 +42,11 @@ def open_translator(
         member = partial(open_translator, weights=weights, collection=collection, recovery=recovery)
         return PooledTranslator([member(each, sources=sources) for each in members])
     if named := hub_model(path):
-        from clir.translate.neural import NeuralTranslator
+        from clir.translate.outside.neural import NeuralTranslator
 
         return NeuralTranslator(named)
     if isinstance(path, str) and is_url(path):
-        from clir.translate.mtmonkey import MTMonkeyTranslator
+        from clir.translate.outside.mtmonkey import MTMonkeyTranslator
 
         return MTMonkeyTranslator.open(path)
     if is_nbest_file(path):

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from clir.errors import InputError
 from clir.formats.moses_nbest import nbest_line
-from clir.threads import thread_count
+from clir.runtime.threads import thread_count
 from clir.translate.adapt.sentences import SentenceTranslator
 from clir.translation import Translator
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from clir.artefact import Kind, Writer, build_artefact, open_artefact, read_manifest
 from clir.errors import ArtefactError
-from clir.files import StrPath
+from clir.runtime.files import StrPath
 from clir.translate.lexicon import Lexicon, WordTable
 from clir.translate.lm.model import LanguageModel, from_arrays, to_arrays
 from clir.translate.table import PhraseTable

@@ -8,9 +8,9 @@ import numpy as np
 
 from clir.arrays import offsets_of, ranges
 from clir.errors import InputError
-from clir.files import StrPath
 from clir.formats.moses import escape, read_rows, write_rows
-from clir.progress import track
+from clir.runtime.files import StrPath
+from clir.runtime.progress import track
 from clir.translate.arrays import Phrases, pack
 from clir.translate.table import (
     LOG_FLOOR,

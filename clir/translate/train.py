@@ -8,11 +8,11 @@ import numpy as np
 
 from clir.artefact import build_artefact
 from clir.errors import InputError
-from clir.files import StrPath
 from clir.formats.languages import language_code
 from clir.formats.monolingual import read_text
 from clir.formats.parallel import read_parallel, read_references
-from clir.progress import log, stage, track
+from clir.runtime.files import StrPath
+from clir.runtime.progress import log, stage, track
 from clir.text.normalize import stemmer
 from clir.translate import mert
 from clir.translate.adapt.recase import train_recaser

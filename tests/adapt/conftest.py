@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from clir.experiment.translator import ensure_translator
+from clir.recipes.translator import ensure_translator
 from clir.translate.system import System
 
 ROOT = Path(__file__).parents[2]

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from clir.experiment.adaptation_recipe import Study
-from clir.experiment.recipe import load_recipe
+from clir.experiment.adaptation.keys import Study
+from clir.recipes.sections import load_recipe
 from tests.manual import blocks, run_all
 
 ROOT = Path(__file__).parents[2]

@@ -14,8 +14,8 @@ from clir import limits
 from clir.errors import InputError
 from clir.formats.topics import read_topics
 from clir.text.analyzer import Analyzer
-from clir.translate.export import export_moses
 from clir.translate.open import WEIGHT_SETS, open_decoder, translator_of
+from clir.translate.outside.moses_export import export_moses
 from clir.translate.system import System
 from tests import manual
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from clir.evaluate.translation import Bleu, Per
-from clir.translate.line_search import totals_along
 from clir.translate.mert import LARGEST_WEIGHT, tune
+from clir.translate.mert.line_search import totals_along
 from tests.decode.toy import SOURCE, random_toy
 
 

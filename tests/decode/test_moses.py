@@ -10,8 +10,8 @@ import pytest
 from clir.errors import InputError
 from clir.formats.moses import escape
 from clir.formats.moses_nbest import nbest_line, read_nbest
-from clir.translate.export import export_moses
 from clir.translate.open import open_decoder, open_translator
+from clir.translate.outside.moses_export import export_moses
 from tests.decode.toy import SOURCE, random_toy
 
 

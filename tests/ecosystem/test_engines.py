@@ -10,14 +10,14 @@ import pytest
 from benchmarks.traffic import running_server
 from clir import Index, Searcher
 from clir.evaluate.measures import evaluate
-from clir.experiment.index import ensure_index
-from clir.experiment.reranker import ensure_reranker
 from clir.experiment.run import run_experiment
-from clir.experiment.translator import ensure_translator
 from clir.formats.qrels import read_qrels
 from clir.formats.topics import read_topics
 from clir.index.open import open_retriever
 from clir.index.opensearch.bulk import index_documents
+from clir.recipes.index import ensure_index
+from clir.recipes.reranker import ensure_reranker
+from clir.recipes.translator import ensure_translator
 from tests.ecosystem.conftest import ROOT
 
 pytestmark = pytest.mark.slow

@@ -2,8 +2,8 @@ import pytest
 
 from clir.errors import InputError
 from clir.experiment.build import build
-from clir.experiment.index import IndexRecipe
-from clir.experiment.recipe import load_recipe
+from clir.recipes.index import IndexRecipe
+from clir.recipes.sections import load_recipe
 
 
 @pytest.fixture

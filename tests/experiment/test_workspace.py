@@ -14,7 +14,7 @@ import pytest
 
 from clir.errors import InputError
 from clir.experiment.run import run_experiment
-from clir.experiment.workspace import starter_files
+from clir.recipes.workspace import starter_files
 from clir.text.tokenizer import tokenize
 from tests import manual
 

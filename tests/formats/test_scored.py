@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from clir.errors import InputError
-from clir.files import fingerprint
 from clir.formats.qrels import read_qrels
 from clir.formats.runs import read_run, write_run
+from clir.runtime.files import fingerprint
 from tests.formats.samples import GRADES, QRELS, RUNS, SCORES
 from tests.formats.strategies import IDS
 

@@ -3,8 +3,9 @@ import json
 
 import pytest
 
-from clir.index import build, chunks, segments, store
+from clir.index import build, store
 from clir.index.reader import Index
+from clir.index.write import chunks, segments
 
 
 @pytest.fixture(scope="session")

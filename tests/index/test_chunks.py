@@ -3,8 +3,8 @@
 import random
 from collections import Counter
 
-from clir.index.chunks import FIELD_END, RESERVED, ChunkTable
 from clir.index.store import join_fields
+from clir.index.write.chunks import FIELD_END, RESERVED, ChunkTable
 
 
 def assert_numbered_like_split(text):

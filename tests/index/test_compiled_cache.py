@@ -7,7 +7,7 @@ from pathlib import Path
 import clir
 
 RUN_A_KERNEL = """
-from clir.index import chunks
+from clir.index.write import chunks
 chunks.ChunkTable()
 print(chunks.__file__, sum(chunks._find_chunks.stats.cache_hits.values()))
 """
@@ -25,5 +25,5 @@ def test_compiled_code_is_cached_when_the_package_is_read_only(tmp_path):
     env |= {"HOME": str(home), "XDG_CACHE_HOME": str(home)}
     command = [sys.executable, "-c", RUN_A_KERNEL]
     outputs = [subprocess.check_output(command, cwd=site, env=env, text=True) for _ in range(2)]
-    assert outputs == [f"{site / 'clir/index/chunks.py'} {hits}\n" for hits in (0, 1)]
+    assert outputs == [f"{site / 'clir/index/write/chunks.py'} {hits}\n" for hits in (0, 1)]
     assert any(home.rglob("*.nbi"))

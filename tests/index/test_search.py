@@ -9,8 +9,9 @@ from clir.errors import InputError
 from clir.evaluate.measures import evaluate
 from clir.formats.qrels import read_qrels
 from clir.formats.topics import read_topics
-from clir.index import build, segments
+from clir.index import build
 from clir.index.reader import Index
+from clir.index.write import segments
 from clir.query import Clause, Group, Query
 from tests.index.oracle import BruteForce, hits, terms
 

@@ -7,10 +7,10 @@ from xml.sax.saxutils import escape
 
 import pytest
 
-from clir.experiment.workspace import init_workspace
 from clir.formats.parallel import read_parallel
 from clir.formats.qrels import read_qrels
 from clir.formats.topics import read_topics
+from clir.recipes.workspace import init_workspace
 from tests import manual
 from tests.neural.hosts import Opus, redirect_downloads, zipped
 

@@ -5,11 +5,11 @@ import pytest
 
 from clir import Searcher
 from clir.errors import InputError
-from clir.experiment.inputs import translator_files
-from clir.experiment.recipe import Section, TranslatorPath, check_recipe
-from clir.files import fingerprint
 from clir.names import HubModel, hub_model, pool_members
-from clir.translate.pooled import PooledTranslator
+from clir.recipes.inputs import translator_files
+from clir.recipes.sections import Section, TranslatorPath, check_recipe
+from clir.runtime.files import fingerprint
+from clir.translate.ensemble import PooledTranslator
 from clir.translation import Hypothesis, LexicalTranslator, Translation
 
 

@@ -10,11 +10,11 @@ import pytest
 
 from clir import Searcher
 from clir.errors import InputError
-from clir.experiment.plan import ExperimentRecipe
-from clir.experiment.recipe import check_recipe, read_toml
+from clir.experiment.keys import ExperimentRecipe
 from clir.experiment.rows import plan_rows
 from clir.neural import ranker
 from clir.neural.ranker import NeuralRanker
+from clir.recipes.sections import check_recipe, read_toml
 
 
 class Dense:

@@ -8,7 +8,7 @@ from clir import Searcher, build_index
 from clir.errors import InputError
 from clir.experiment.run import run_experiment
 from clir.formats.parallel import read_parallel
-from clir.threads import thread_map
+from clir.runtime.threads import thread_map
 from clir.translate.open import open_translator
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("models")]

@@ -3,10 +3,10 @@
 import re
 import shutil
 
-from clir.experiment.reranker import RerankerRecipe
 from clir.formats.runs import read_run
+from clir.recipes.reranker import RerankerRecipe
 from clir.rerank.features import GROUPS
-from clir.strategies import STRATEGIES
+from clir.search.strategies import STRATEGIES
 from tests import manual
 
 

@@ -10,8 +10,8 @@ from clir.rerank.thesaurus import Thesaurus
 from clir.rerank.training import METHODS, Example, Method, fit_thesis
 from clir.rerank.validation import cross_validate
 from clir.retrieval import TermVectors
-from clir.strategies.candidates import Candidates
-from clir.strategies.worth import POOL, Lesson, fit_worth
+from clir.search.strategies.candidates import Candidates
+from clir.search.strategies.term_weights import POOL, Lesson, fit_worth
 from clir.text.analyzer import Analyzer
 
 

@@ -11,7 +11,7 @@ from clir import Searcher
 from clir.rerank.features import Resources
 from clir.rerank.regressors import fit_linear
 from clir.rerank.reranker import Reranker
-from clir.strategies import STRATEGIES
+from clir.search.strategies import STRATEGIES
 from clir.translation import Hypothesis, Translation
 
 WORDS = ("liver", "skin", "heart", "lung")

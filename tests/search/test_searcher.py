@@ -6,15 +6,15 @@ from dataclasses import replace
 import pytest
 
 from clir import ClirError, Searcher
-from clir.experiment.reranker import ensure_reranker
 from clir.formats.runs import read_run
 from clir.formats.topics import read_topics
+from clir.recipes.reranker import ensure_reranker
 from clir.rerank.groups import group_alternatives
-from clir.strategies import STRATEGIES
-from clir.strategies.default import PARTS
-from clir.translate.export import export_moses
-from clir.translate.nbest_file import NbestFile
+from clir.search.strategies import STRATEGIES
+from clir.search.strategies.default import PARTS
 from clir.translate.open import open_decoder
+from clir.translate.outside.moses_export import export_moses
+from clir.translate.outside.nbest_file import NbestFile
 from clir.translation import Alternative, SourceWord
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from clir import ClirError, Searcher
-from clir.experiment.reranker import ensure_reranker
+from clir.recipes.reranker import ensure_reranker
 
 
 @pytest.fixture

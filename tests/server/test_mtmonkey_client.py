@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from clir.errors import InputError, ServiceError
-from clir.experiment.reranker import ensure_reranker
-from clir.searcher import Searcher
+from clir.recipes.reranker import ensure_reranker
+from clir.search.searcher import Searcher
 from clir.translate.open import open_translator
 
 ROOT = Path(__file__).parents[2]

@@ -17,8 +17,8 @@ from prometheus_client.parser import text_string_to_metric_families
 from benchmarks.traffic import generate_load, running_server
 from clir.index.build import build_index
 from clir.server import guard
-from clir.translate.export import export_moses
 from clir.translate.open import open_decoder
+from clir.translate.outside.moses_export import export_moses
 
 KEY = {"X-API-Key": "sesame"}
 ORIGIN = "https://frontend.example"

@@ -4,7 +4,7 @@ from urllib.parse import quote
 import pytest
 
 from clir.formats.topics import read_topics
-from clir.searcher import Searcher
+from clir.search.searcher import Searcher
 
 TOPICS = Path(__file__).parents[2] / "topics"
 

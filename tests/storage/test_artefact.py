@@ -10,7 +10,7 @@ from hypothesis.extra import numpy as arrays
 
 from clir.artefact import Kind, build_artefact, is_current, open_artefact
 from clir.errors import ArtefactError
-from clir.files import files_under, fingerprint, write_whole
+from clir.runtime.files import files_under, fingerprint, write_whole
 
 KIND = Kind("model", 2)
 

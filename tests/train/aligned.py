@@ -4,8 +4,8 @@ import numpy as np
 from hypothesis import strategies as st
 
 from clir.arrays import offsets_of
+from clir.translate.align.symmetrize import Alignment
 from clir.translate.corpus import Corpus, Text
-from clir.translate.symmetrize import Alignment
 from clir.translate.table import table_entries
 
 

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from clir.translate import align as aligner
 from clir.translate.align import align, align_words
-from clir.translate.align_hmm import Jumps, forward_backward, new_lattice
+from clir.translate.align.hmm import Jumps, forward_backward, new_lattice
+from clir.translate.align.symmetrize import symmetrize
 from clir.translate.corpus import Corpus, encode_pairs
 from clir.translate.lexicon import estimate_lexicon
-from clir.translate.symmetrize import symmetrize
 from clir.translate.vocabulary import WordIds
 from tests.train.aligned import arrays_of, links_of, text_of
 

@@ -4,10 +4,10 @@ from hypothesis import given
 from scipy.optimize import minimize_scalar
 
 from clir.errors import InputError
+from clir.translate.align.symmetrize import Alignment
 from clir.translate.combine import fit_weights, interpolate, prune
 from clir.translate.corpus import Corpus
 from clir.translate.phrases import PhraseSettings, extract_table
-from clir.translate.symmetrize import Alignment
 from tests.train.aligned import aligned_corpora, arrays_of, rows_of
 
 

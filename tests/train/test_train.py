@@ -13,8 +13,8 @@ from clir.errors import InputError
 from clir.evaluate.translation import Per
 from clir.translate import align, phrases, train
 from clir.translate.adapt.sentences import SentenceTranslator
-from clir.translate.export import export_moses
 from clir.translate.open import open_decoder
+from clir.translate.outside.moses_export import export_moses
 from clir.translate.phrases import PhraseSettings
 from clir.translate.system import System, save_weights
 from clir.translate.train import Tuning, train_translator

@@ -7,12 +7,12 @@ from typing import Any
 import orjson
 
 from clir.errors import ArtefactError
-from clir.files import StrPath
 from clir.formats.records import TEXTS, TITLES
 from clir.index.lucene.java import in_java, java, lucene, to_python
 from clir.index.lucene.queries import CONTENTS, ID, Plan, all_of, lucene_query
 from clir.index.outside import NOWHERE, Frequencies
 from clir.retrieval import Document
+from clir.runtime.files import StrPath
 
 _MOST_CLAUSES = 2**20
 

@@ -6,16 +6,16 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from clir.errors import ArtefactError, InputError, ServiceError
-from clir.files import StrPath
 from clir.index.lucene.analyzers import analyzer_of
 from clir.index.lucene.folder import Folder
 from clir.index.lucene.queries import Plan
 from clir.index.lucene.spelling import Spelling
 from clir.index.open import Words
 from clir.index.outside import Frequencies, OutsideIndex, word_table
-from clir.progress import log
 from clir.query import Clause, Condition, Group, Query
 from clir.retrieval import Document
+from clir.runtime.files import StrPath
+from clir.runtime.progress import log
 
 # An index has only stems, so its words are learnt from this much of its stored text.
 SAMPLE_DOCUMENTS = 20_000

@@ -13,9 +13,9 @@ from clir.index.opensearch import client as transport
 from clir.index.opensearch.client import PASSING, Client, Json, Refused, describe, json_lines
 from clir.index.opensearch.layout import ID, TERMS, WORDS_ID, current_generation, definition
 from clir.index.outside import count_words
-from clir.progress import log, track
+from clir.runtime.progress import log, track
+from clir.runtime.threads import thread_map
 from clir.text.analyzer import Analyzer
-from clir.threads import thread_map
 
 BATCH_DOCUMENTS = 2_000
 BATCH_BYTES = 2**22

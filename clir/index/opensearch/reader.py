@@ -21,9 +21,9 @@ from clir.index.opensearch.layout import (
     facts_of,
 )
 from clir.index.outside import NOWHERE, Frequencies, OutsideIndex, word_table
-from clir.lazy import lazy
 from clir.query import Query
 from clir.retrieval import Document
+from clir.runtime.lazy import lazy
 from clir.text.analyzer import Analyzer
 from clir.text.normalize import SNOWBALL
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from clir.arrays import offsets_of
-from clir.progress import track
-from clir.threads import thread_map
+from clir.runtime.progress import track
+from clir.runtime.threads import thread_map
 from clir.translate.adapt.sentences import SentenceTranslator
 from clir.translate.lm.score import word_scores
 from clir.translate.table import options_of

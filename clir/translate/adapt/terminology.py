@@ -7,8 +7,8 @@ from itertools import chain, product
 import numpy as np
 
 from clir.errors import InputError
-from clir.files import StrPath, files_under
 from clir.formats.thesaurus import Term, read_thesaurus
+from clir.runtime.files import StrPath, files_under
 from clir.translate.adapt.glossary import Glossary, glossary_arrays
 from clir.translate.adapt.memory import SIMILARITY, Memory, memory_arrays
 from clir.translate.adapt.stored import Arrays, group, nest

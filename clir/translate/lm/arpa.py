@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from clir.errors import InputError
-from clir.files import StrPath
 from clir.formats.arpa import read_arpa, write_arpa
 from clir.formats.moses import escape, unescape
-from clir.progress import track
+from clir.runtime.files import StrPath
+from clir.runtime.progress import track
 from clir.translate.lm.automaton import to_automaton, to_levels
 from clir.translate.lm.model import RESERVED, UNKNOWN, LanguageModel
 from clir.translate.lm.ngrams import Level, find_ngrams

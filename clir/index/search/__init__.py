@@ -1,0 +1,1 @@
+"""Exact BM25 top k over the postings."""

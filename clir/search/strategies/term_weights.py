@@ -1,0 +1,99 @@
+"""Learning the worth of single terms: boosted trees that scale each candidate's weight.
+
+The trees follow the gradient of a smoothed precision through BM25 itself, so a term is judged
+together with the rest of its query.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.special import expit
+
+from clir.rerank.pool import document_lengths, term_frequencies
+from clir.rerank.regressors import Regressor, fit_trees, stack
+from clir.rerank.terms import idf
+from clir.retrieval import Retriever
+from clir.search.strategies.candidates import Candidates
+
+POOL = 100
+CUTOFFS = (3, 10, 20)
+SOFTNESS = 0.15  # in natural logarithms of the score
+K1, B = 0.9, 0.4
+TREES = {
+    "num_iterations": 100,
+    "learning_rate": 0.1,
+    "num_leaves": 8,
+    "feature_fraction": 0.7,
+    "max_bin": 63,
+    "lambda_l2": 30.0,
+    "min_sum_hessian_in_leaf": 10.0,
+}
+
+
+class Lesson(NamedTuple):
+    """One topic's candidates, against the documents that they might bring to the top."""
+
+    candidates: Candidates
+    scores: sparse.csr_array  # POOL documents by candidates, at weight 1
+    relevant: np.ndarray
+
+
+def lesson(
+    retriever: Retriever, candidates: Candidates, grades: Mapping[str, int]
+) -> Lesson | None:
+    """None if no weighting can change the precision."""
+    # Flattened weights let in the documents that only weak candidates find.
+    flattened = candidates.query(np.sqrt(candidates.prior), len(candidates.terms))
+    keys = retriever.search([flattened], POOL)[0].keys
+    relevant = np.zeros(POOL, np.float32)
+    relevant[: len(keys)] = [grades.get(id, 0) > 0 for id in retriever.document_ids(keys)]
+    if not 0 < relevant.sum() < len(keys):
+        return None
+    vectors = retriever.term_vectors(keys)
+    lengths = document_lengths(vectors)[:, None]
+    tf = term_frequencies(vectors, candidates.numbers)
+    tf = np.hstack((tf @ candidates.shares.T, tf))
+    df = retriever.document_frequencies(candidates.numbers)
+    weight = idf(np.concatenate((candidates.shares @ df, df)), retriever.document_count)
+    scores = np.zeros((POOL, len(weight)), np.float32)
+    scores[: len(keys)] = weight * tf / (tf + K1 * (1 - B + B * lengths / lengths.mean()))
+    return Lesson(candidates, sparse.csr_array(scores), relevant)
+
+
+def fit_worth(lessons: Sequence[Lesson]) -> Regressor:
+    scores = sparse.block_diag([lesson.scores for lesson in lessons], format="csr")
+    relevant = np.array([lesson.relevant for lesson in lessons])
+    prior = np.concatenate([lesson.candidates.prior for lesson in lessons])
+
+    def objective(log_factors: np.ndarray, _: Any) -> tuple[np.ndarray, np.ndarray]:
+        weights = (prior * np.exp(log_factors)).astype(np.float32)
+        totals = (scores @ weights).reshape(relevant.shape) + np.float32(1e-6)
+        gain, attention = _smoothed_precision(np.log(totals), relevant)
+        # A candidate's influence on a document is its share of that document's score.
+        slopes = scores.T @ np.stack([(gain / totals).ravel(), (attention / totals).ravel()], 1)
+        return -weights * slopes[:, 0], weights * slopes[:, 1]
+
+    features = list(lessons[0].candidates.features)
+    samples = stack([lesson.candidates.features for lesson in lessons], features)
+    return fit_trees(features, samples, np.zeros(len(prior)), TREES | {"objective": objective})
+
+
+def _smoothed_precision(logs: np.ndarray, relevant: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The slope of precision in each document's log score, and how near a cutoff it stands.
+
+    A document is above a cutoff by a logistic function of its distance from the score there. If
+    it rises it displaces its neighbours, so it gains its relevance less theirs.
+    """
+    ordered = -np.sort(-logs, axis=1)
+    gain, attention = np.zeros_like(logs), np.zeros_like(logs)
+    for cutoff in CUTOFFS:
+        above = expit(
+            (logs - ordered[:, cutoff - 1 : cutoff + 1].mean(1, keepdims=True)) / SOFTNESS
+        )
+        near = above * (1 - above) / np.sqrt(cutoff * 10, dtype=np.float32)
+        displaced = (near * relevant).sum(1, keepdims=True) / (near.sum(1, keepdims=True) + 1e-9)
+        gain += near * (relevant - displaced) / SOFTNESS
+        attention += near
+    return gain, attention
