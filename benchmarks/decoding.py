@@ -14,12 +14,13 @@ from clir.formats.parallel import read_references
 from clir.formats.topics import read_topics
 from clir.index.reader import Index
 from clir.text.tokenizer import tokenize
-from clir.translate.open import QUERY, SENTENCE, translator_of
 from clir.translate.recover.recovery import Recovery
 from clir.translate.recover.targets import Collection
 from clir.translate.system import System
 from clir.translate.train import train_translator
+from clir.translate.trained import translator_of
 from clir.translate.translator import PhraseTranslator
+from clir.translation import QUERY, SENTENCE
 
 STATED = "stated baseline, not measured in this run"
 WORD = "kopfschmerzen"

@@ -15,7 +15,8 @@ from clir.rerank.reranker import Reranker
 from clir.runtime.threads import thread_count
 from clir.search.searcher import Searcher
 from clir.text.tokenizer import tokenize
-from clir.translate.open import RETRIEVAL, open_decoder
+from clir.translate.open import open_decoder
+from clir.translation import RETRIEVAL
 
 DEFAULT_SECONDS = 0.010
 # The steps of one search share what they recover, but no later round may find it remembered.

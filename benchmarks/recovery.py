@@ -23,16 +23,20 @@ from clir.index.reader import Index
 from clir.search.searcher import Searcher
 from clir.text.normalize import fold
 from clir.text.tokenizer import tokenize
-from clir.translate.open import translator_of
-from clir.translate.recover.recovery import METHODS, Recovery
+from clir.translate.recover.recovery import Recovery
 from clir.translate.system import System
+from clir.translate.trained import translator_of
+from clir.translation import RECOVERY_METHODS
 
 MEASURES = ["P@10", "nDCG@10"]
 BINS = [0.0, 0.05, 0.2, 0.4, 0.6, 0.8, 1.0]
 ABLATIONS = {
     "all methods": frozenset[str](),
-    **{f"without {method}": frozenset({method}) for method in sorted(METHODS - {"accents"})},
-    "without any": METHODS,
+    **{
+        f"without {method}": frozenset({method})
+        for method in sorted(RECOVERY_METHODS - {"accents"})
+    },
+    "without any": RECOVERY_METHODS,
 }
 
 
@@ -58,7 +62,7 @@ def quality(index: Index, systems: list[System], strategy: str) -> Iterable[list
         for system in systems:
             recovery = Recovery(system, index.words, without)
             translator = replace(translator_of(system), recovery=recovery)
-            searcher = Searcher(index, translator, strategy=strategy, feedback=False, nbest=1)
+            searcher = Searcher(index, translator, strategy=strategy, nbest=1)
             texts = {topic: typed(text) for topic, text in topics(system.source_language).items()}
             found.append(100 * scores(searcher, texts) / english)
         yield [name, *(f"{value:.1f}" for value in [*np.array(found)[:, 0], *np.mean(found, 0)])]

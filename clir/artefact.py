@@ -36,6 +36,7 @@ from clir.runtime.files import (
     sync,
     write_whole,
 )
+from clir.runtime.pickling import by_reopening
 from clir.runtime.progress import log
 from clir.runtime.threads import thread_count
 
@@ -45,19 +46,20 @@ _GENERATION = re.compile(r"data-([0-9a-f]{16}|partial)|\.manifest\.json\.\w+\.pa
 
 
 class Kind(NamedTuple):
-    """A kind of artefact, and the format version that this release writes."""
+    """A kind of artefact, and the format version that this release writes. It reads them all."""
 
     name: str
     version: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Artefact:
     """An opened artefact. Its arrays stay valid after the folder is rebuilt or removed."""
 
     path: Path
     manifest: Mapping[str, Any]
     arrays: Mapping[str, np.ndarray]
+    place: Path  # `path` as it was resolved on opening
 
     @property
     def settings(self) -> Mapping[str, Any]:
@@ -71,6 +73,10 @@ class Artefact:
 
     def __getitem__(self, name: str) -> np.ndarray:
         return self.arrays[name]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        kind = Kind(self.manifest["kind"], self.manifest["format"])
+        return by_reopening(_open_unchanged, self.place, kind, self.manifest["checksum"])
 
 
 class Writer:
@@ -158,7 +164,7 @@ def open_artefact(path: StrPath, kind: Kind) -> Artefact:
                 if digest != manifest["files"][file.name]:
                     raise ArtefactError("damaged or truncated; rebuild the artefact", file)
             arrays = {file.stem: _map(file, digest) for file, digest in digests.items()}
-            return Artefact(path, manifest, arrays)
+            return Artefact(path, manifest, arrays, path.resolve())
         except FileNotFoundError as error:
             # If the manifest was replaced, a rebuild removed the generation under us.
             if _identity(path / MANIFEST) == edition:
@@ -182,8 +188,6 @@ def read_manifest(path: StrPath, kind: Kind) -> dict[str, Any]:
         raise ArtefactError(f"{problem}; upgrade clir", path)
     if manifest.get("checksum") != _digest(manifest) or not _is_complete(manifest):
         raise ArtefactError(f"damaged or edited; rebuild the {kind.name}", file)
-    if manifest["format"] < kind.version:
-        raise ArtefactError(f"was written by an older release; rebuild the {kind.name}", path)
     return manifest
 
 
@@ -193,13 +197,21 @@ def is_current(
     """Whether a whole artefact, built from these settings and this content, is in place."""
     try:
         manifest = read_manifest(path, kind)
-        if manifest["settings"] != json.loads(json.dumps(settings)):
+        wanted = kind.version, json.loads(json.dumps(settings))
+        if (manifest["format"], manifest["settings"]) != wanted:
             return False
         open_artefact(path, kind)
     except ArtefactError:
         return False
     digests = [fingerprint(p) for p in inputs]  # a pipe has none, so it may have changed
     return all(digests) and digests == [digest for _, digest in manifest["inputs"]]
+
+
+def _open_unchanged(path: Path, kind: Kind, checksum: str) -> Artefact:
+    artefact = open_artefact(path, kind)
+    if artefact.manifest["checksum"] != checksum:
+        raise ArtefactError(f"this {kind.name} was rebuilt after it was pickled", path)
+    return artefact
 
 
 def _parse(file: Path) -> dict[str, Any] | None:

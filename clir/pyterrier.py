@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from clir.errors import InputError, import_extra
-from clir.evaluate.frames import to_pandas
+from clir.errors import import_extra
+from clir.formats.in_memory import topics_of
 from clir.runtime.files import StrPath
 from clir.search.searcher import Searcher
-from clir.translation import Translator
+from clir.translate.open import open_translator
+from clir.translation import RETRIEVAL, Translator
 
 if TYPE_CHECKING:
     import pyterrier as pt
@@ -25,14 +26,12 @@ class Translate(pt.Transformer):
 
     def __init__(self, translator: StrPath | Translator | Searcher) -> None:
         if isinstance(translator, str | PathLike):
-            from clir.translate.open import RETRIEVAL, open_translator
-
             translator = open_translator(translator, weights=RETRIEVAL)
         self.translator = translator
 
     def transform(self, inp: pd.DataFrame) -> pd.DataFrame:
         pt.validate.columns(inp, includes=["qid", "query"])
-        translations = {text: self._translate(text) for text in set(_topics(inp).values())}
+        translations = {text: self._translate(text) for text in set(topics_of(inp).values())}
         return pt.model.push_queries(inp).assign(query=[translations[q] for q in inp["query"]])
 
     def _translate(self, text: str) -> str:
@@ -52,7 +51,7 @@ class Retrieve(pt.Transformer):
 
     def transform(self, inp: pd.DataFrame) -> pd.DataFrame:
         pt.validate.query_frame(inp, extra_columns=["query"])
-        hits = to_pandas(self.searcher.run(_topics(inp), self.num_results))
+        hits = self.searcher.run(inp, self.num_results).to_pandas()
         if self.text:
             found = [self.searcher.retriever.document(id) for id in hits["docno"]]
             hits["title"] = [document.title if document else "" for document in found]
@@ -61,14 +60,4 @@ class Retrieve(pt.Transformer):
         return queries.astype({"qid": str}).drop_duplicates("qid").merge(hits, on="qid")
 
     def __repr__(self) -> str:
-        return f"clir.Retrieve({self.searcher.settings['strategy']})"
-
-
-def _topics(frame: pd.DataFrame) -> dict[str, str]:
-    topics: dict[str, str] = {}
-    for id, text in zip(map(str, frame["qid"]), frame["query"], strict=True):
-        if not isinstance(text, str):
-            raise InputError(f"topic {id}: the query is {text!r}, not text")
-        if topics.setdefault(id, text) != text:
-            raise InputError(f"topic {id} has two different queries")
-    return topics
+        return f"clir.Retrieve({self.searcher.strategy.name})"

@@ -1,11 +1,16 @@
 """What the methods need from a search engine."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from clir.bm25 import BM25
+from clir.errors import InputError
 from clir.query import Query
+
+# Gives a collection's words, folded but not stemmed, sorted, and how often each occurs.
+Words = Callable[[], tuple[list[str], np.ndarray]]
 
 
 class Document(NamedTuple):
@@ -17,7 +22,7 @@ class Document(NamedTuple):
 class Ranking(NamedTuple):
     """Documents by falling `float32` score; ties by document id, descending by bytes.
 
-    `keys` are the engine's own handles, such as row numbers. They sort and compare for equality.
+    `keys` are the engine's own handles, such as row numbers. They sort as the ids do.
     """
 
     keys: np.ndarray
@@ -41,7 +46,20 @@ class TextAnalyzer(Protocol):
 
 
 class Retriever(Protocol):
-    """A BM25 engine. All methods are safe to call from several threads."""
+    """A BM25 engine. All methods are safe to call from several threads.
+
+    The members with a value or a body are defaults, which an engine need not have.
+    """
+
+    bm25: BM25 = BM25()
+    # What tells an outside engine's index from another, for the settings of runs and rerankers.
+    identity: Mapping[str, str] = {}
+    # Changes whenever the documents do.
+    version: str = ""
+    # True once the engine has found that its index was rebuilt under it.
+    replaced: bool = False
+    # True if it holds no connection, JVM or native thread, so that the process may fork.
+    self_contained: bool = False
 
     @property
     def analyzer(self) -> TextAnalyzer: ...
@@ -68,3 +86,18 @@ class Retriever(Protocol):
     def document_ids(self, keys: np.ndarray) -> list[str]: ...
 
     def document(self, id: str) -> Document | None: ...
+
+    @property
+    def mean_length(self) -> float | None:
+        """Terms in the average document, if that is known."""
+        return None
+
+    @property
+    def words(self) -> Words | None:
+        """None if the index stores no text."""
+        return None
+
+    def with_bm25(self, bm25: BM25) -> "Retriever":
+        """The same index, scored with other parameters."""
+        problem = f"this engine scores with k1 {self.bm25.k1:g} and b {self.bm25.b:g}"
+        raise InputError(f"{problem}, which a search cannot change")

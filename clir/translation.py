@@ -1,10 +1,17 @@
 """What the methods need from a translator."""
 
-from collections.abc import Sequence
-from typing import NamedTuple, Protocol, runtime_checkable
+from collections.abc import Iterable, Sequence, Set
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from clir.errors import InputError
+
+# Names of weight sets. One that a system lacks falls back to those after it.
+RETRIEVAL, QUERY, SENTENCE = WEIGHT_SETS = ("retrieval", "query", "sentence")
+RECOVERY_METHODS = frozenset({"stem", "accents", "compound", "typo", "cognate"})
+# What a translator can go without: each method, or all of them.
+RECOVERY_PARTS = RECOVERY_METHODS | {"recovery"}
 NO_VALUES = np.empty(0)
 NO_SPANS = np.empty((0, 4), np.int32)
 
@@ -32,17 +39,12 @@ class Translation(NamedTuple):
     # Source words that the best hypothesis copies because nothing translates them.
     untranslated: tuple[str, ...] = ()
 
-
-class Translator(Protocol):
-    """Safe to call from several threads. A language is an ISO 639-1 code, or empty if unknown."""
-
-    @property
-    def source_language(self) -> str: ...
-
-    @property
-    def target_language(self) -> str: ...
-
-    def translate(self, text: str, n: int = 1) -> Translation: ...
+    @classmethod
+    def of(cls, text: str, translations: str | Iterable[str]) -> "Translation":
+        """From plain texts, best first. Each is taken as e times less likely than the last."""
+        texts = [translations] if isinstance(translations, str) else dict.fromkeys(translations)
+        hypotheses = tuple(Hypothesis(each, float(-rank)) for rank, each in enumerate(texts))
+        return cls(tuple(text.split()), hypotheses or (Hypothesis("", 0.0),))
 
 
 class Alternative(NamedTuple):
@@ -66,9 +68,59 @@ class SourceWord(NamedTuple):
     weight: float = 1.0
 
 
-@runtime_checkable
-class LexicalTranslator(Translator, Protocol):
-    """A translator that also offers alternatives word by word."""
+class WordCounts(NamedTuple):
+    """How often each word of a `Vocabulary` occurs in the parallel text, by its id."""
+
+    vocabulary: Any
+    counts: np.ndarray
+
+
+class Translator(Protocol):
+    """Safe to call from several threads. Only `translate` is required; the rest are defaults."""
+
+    # True if `alternatives` gives any.
+    has_lexicon: bool = False
+    # True if it holds no connection or native thread, so that the process may fork.
+    self_contained: bool = False
+
+    def translate(self, text: str, n: int = 1) -> Translation: ...
+
+    @property
+    def source_language(self) -> str:
+        """An ISO 639-1 code, or empty if unknown."""
+        return ""
+
+    @property
+    def target_language(self) -> str:
+        return ""
 
     def alternatives(self, source: Sequence[str]) -> list[SourceWord]:
         """For the tokens of `Translation.source`. Operators and punctuation get no entry."""
+        return []
+
+    def translate_sentence(self, text: str, n: int = 1, tokenized: bool = False) -> Translation:
+        """For running text, where no word is an operator. Spaces part `tokenized` text."""
+        return self.translate(text, n)
+
+    def recase(
+        self, hypothesis: Hypothesis, source: Sequence[str], surface: Sequence[str]
+    ) -> list[str] | None:
+        """Its tokens with capitals and hyphens, or None if the target language's are unknown.
+
+        `source` is `Translation.source`, and `surface` the same tokens as they were written.
+        """
+        return None
+
+    def word_counts(self) -> tuple[WordCounts, WordCounts] | None:
+        """Of the source and the target language, if it was trained by clir."""
+        return None
+
+    def with_weight_set(self, name: str) -> "Translator":
+        """The translator for another task, such as `sentence`, if it has weights for each."""
+        return self
+
+    def without(self, methods: Set[str]) -> "Translator":
+        """The translator without some of `RECOVERY_PARTS`."""
+        raise InputError(
+            f"this translator recovers no words, so '{min(methods)}' cannot be left out"
+        )

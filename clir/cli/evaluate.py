@@ -9,9 +9,9 @@ from typing import Annotated
 import typer
 
 from clir.cli.options import Encoding, RewriteIds, Split, TopicFields, TopicLanguage
+from clir.errors import InputError
 from clir.formats.tables import one_line, to_text
 from clir.runtime.files import refuse_overwriting
-from clir.runtime.progress import log
 
 commands = typer.Typer()
 
@@ -32,42 +32,43 @@ def evaluate(
     threshold: Annotated[
         int, typer.Option("--threshold", "-l", help="The lowest grade that is relevant.")
     ] = 1,
+    baseline: Annotated[
+        Path | None, typer.Option(metavar="RUN", help="Test the first measure against this run.")
+    ] = None,
+    test: Annotated[
+        str | None, typer.Option(metavar="NAME", help="wilcoxon (the default), t or randomisation.")
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     rewrite_ids: RewriteIds = None,
     split: Split = None,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Score runs as `trec_eval -c` does."""
-    from clir.evaluate import measures as scoring
+    from clir.evaluate.compare import check_test
     from clir.evaluate.measure_names import DEFAULT_MEASURES, parse_measures
+    from clir.evaluate.runs import Evaluation, score_run
     from clir.formats.qrels import read_qrels
     from clir.formats.runs import read_run
     from clir.formats.topic_ids import rewrite_topic_ids
 
-    names = measures or list(DEFAULT_MEASURES)
-    columns = list(parse_measures(names))
+    if test and not baseline:
+        raise InputError("--test needs a run to test against; add --baseline RUN")
+    check_test(test := test or "wilcoxon")
+    names = list(parse_measures(measures or DEFAULT_MEASURES))
     judged = read_qrels(qrels, encoding, split=split)
-    results: dict[str, dict[str, object]] = {}
-    rows = []
-    for label, path in _labelled(runs).items():
+    if baseline:
+        baseline = next((run for run in runs if run.resolve() == baseline.resolve()), baseline)
+    labelled = _labelled([baseline, *runs] if baseline and baseline not in runs else runs)
+    values = {}
+    for label, path in labelled.items():
         run = rewrite_topic_ids(read_run(path, encoding), rewrite_ids)
-        if missing := scoring.missing_topics(judged, run, str(path)):
-            message = "%s: %d of %d judged topics missing, scored as 0, such as %s"
-            log.warning(message, path, len(missing), len(judged), missing[0])
-        values = scoring.evaluate(judged, run, names, threshold=threshold)
-        means = scoring.summarise(values)
-        results[label] = {
-            m: {**values[m], "all": means[m]} if per_topic else means[m] for m in means
-        }
-        table = [(topic, [values[m][topic] for m in columns]) for topic in judged if per_topic]
-        for topic, row in [*table, ("all", list(means.values()))]:
-            cells = [
-                f"{v:.{0 if scoring.is_count(m) else 4}f}"
-                for m, v in zip(columns, row, strict=True)
-            ]
-            rows.append([label, *[topic] * per_topic, *cells])
-    header = ["run", *["topic"] * per_topic, *columns]
-    sys.stdout.write(json.dumps(results, indent=1) + "\n" if as_json else to_text(header, rows))
+        values[label] = score_run(judged, run, str(path), names, threshold)
+    reference = next((label for label, path in labelled.items() if path == baseline), None)
+    evaluation = Evaluation(values, reference, test)
+    if as_json:
+        print(json.dumps(evaluation.as_json(per_topic), indent=1))
+    else:
+        sys.stdout.write(to_text(*evaluation.table(per_topic).cells()))
 
 
 @commands.command()

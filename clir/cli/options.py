@@ -29,3 +29,7 @@ Split = Annotated[
     str | None,
     typer.Option("--split", help="Split of a BEIR collection: train, dev, test or all."),
 ]
+PluginFiles = Annotated[
+    list[str] | None,
+    typer.Option("--plugin", metavar="FILE", help="A Python file of your own methods, to be run."),
+]

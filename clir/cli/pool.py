@@ -24,12 +24,12 @@ def pool(
     """List the unjudged top documents of some runs, as `topic TAB document`, for assessment."""
     from clir.evaluate.pool import pool
     from clir.formats.qrels import read_qrels
-    from clir.formats.runs import Run, read_run
+    from clir.formats.runs import read_run
     from clir.formats.topic_ids import check_shared_topics, rewrite_topic_ids
 
     judged = read_qrels(qrels, encoding, split=split) if str(qrels) != NO_JUDGMENTS else {}
 
-    def read(path: Path) -> Run:
+    def read(path: Path) -> dict[str, dict[str, float]]:
         run = rewrite_topic_ids(read_run(path, encoding), rewrite_ids)
         check_shared_topics(judged, run, str(path))
         return run

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from clir.cli.options import PluginFiles
 from clir.runtime.progress import log
 
 commands = typer.Typer()
@@ -17,12 +18,13 @@ def run(
     check: Annotated[
         bool, typer.Option("--check", help="Fail unless the scores are those the recipe expects.")
     ] = False,
+    plugins: PluginFiles = None,
 ) -> None:
     """Build a recipe and whatever it names that is stale, and print its results."""
-    from clir.experiment.build import build
+    from clir.experiment.build import run_recipe
 
     for recipe in recipes:
-        print(build(recipe, check=check), end="", flush=True)
+        print(run_recipe(recipe, check=check, plugins=plugins or ()), flush=True)
 
 
 @commands.command()
@@ -55,7 +57,7 @@ def demo(
             Settings(
                 index=str(sample.index),
                 translators=translators,
-                reranker=str(sample.reranker),
+                search={"reranker": str(sample.reranker)},
                 port=port,
             )
         )

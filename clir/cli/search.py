@@ -8,69 +8,38 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from clir.cli.options import Encoding, RewriteIds, Split, TopicFields, TopicLanguage
+from clir.cli.search_options import IndexOption, SearchSettings, with_search_options
 from clir.errors import InputError
-from clir.search.strategies import STRATEGIES
 
 if TYPE_CHECKING:
     from clir.search.searcher import Searcher
 
 commands = typer.Typer()
 
-IndexOption = Annotated[
-    str, typer.Option("--index", metavar="DIR", help="An index, Lucene index or OpenSearch URL.")
-]
 TranslatorOption = Annotated[
     str | None,
     typer.Option(
-        "--translator", metavar="DIR", help="A system, moses.ini, n-best file, URL or hf:MODEL."
+        "--translator",
+        metavar="DIR",
+        help="A system, moses.ini, n-best file, URL, hf:MODEL or plugin:NAME.",
     ),
 ]
-RerankerOption = Annotated[
-    str | None, typer.Option("--reranker", metavar="DIR", help="A trained reranker.")
-]
-StrategyOption = Annotated[
-    str | None,
-    typer.Option(
-        "--strategy",
-        metavar="NAME",
-        help=f"{', '.join(STRATEGIES)}. With no translator or reranker: plain BM25.",
-    ),
-]
-Feedback = Annotated[bool, typer.Option(help="Expand the default strategy's query from its hits.")]
-Nbest = Annotated[int, typer.Option(help="Hypotheses to consider.")]
 Topics = Annotated[str | None, typer.Option("--topics", metavar="FILE", help="A topic file.")]
-K1 = Annotated[float, typer.Option("--k1", help="BM25's saturation of term frequency.")]
-B = Annotated[float, typer.Option("--b", help="BM25's length normalisation.")]
 
 
 @commands.command()
+@with_search_options
 def search(
     index: IndexOption,
     query: Annotated[str | None, typer.Argument(metavar="[QUERY]")] = None,
     translator: TranslatorOption = None,
-    reranker: RerankerOption = None,
-    strategy: StrategyOption = None,
-    feedback: Feedback = True,
+    *,
+    settings: SearchSettings,
     topics: Topics = None,
     out: Annotated[Path | None, typer.Option(metavar="RUN", help="The run file to write.")] = None,
     hits: Annotated[
         int | None, typer.Option("--hits", "-k", help="Default: 10, or 1,000 for each topic.")
     ] = None,
-    nbest: Nbest = 20,
-    k1: K1 = 0.9,
-    b: B = 0.4,
-    vectors: Annotated[
-        str | None, typer.Option(metavar="DIR", help="Add dense retrieval; see clir embed.")
-    ] = None,
-    cross_encoder: Annotated[
-        str | None, typer.Option(metavar="MODEL", help="Rerank the top documents with this model.")
-    ] = None,
-    cross_depth: Annotated[
-        int | None, typer.Option(help="Documents that the cross-encoder reads. Default: 20.")
-    ] = None,
-    cross_multilingual: Annotated[
-        bool, typer.Option("--cross-multilingual", help="Give it the query untranslated.")
-    ] = False,
     tag: Annotated[str, typer.Option(help="The run's name, in its last column.")] = "clir",
     fields: TopicFields = None,
     topic_language: TopicLanguage = None,
@@ -81,25 +50,16 @@ def search(
     """Search for one query (rank, id, score and title), or write a TREC run for topics."""
     if (query is None) == (topics is None) or (topics is None) != (out is None):
         raise InputError("give either a query, or --topics FILE and --out RUN")
-    if not cross_encoder and (cross_depth is not None or cross_multilingual):
-        raise InputError("--cross-depth and --cross-multilingual need --cross-encoder MODEL")
     from clir.formats.runs import write_run
     from clir.formats.tables import one_line
     from clir.formats.topics import read_topics
-    from clir.index.open import engine_settings, index_files, open_retriever
-    from clir.names import is_name, pool_members, without_secrets
+    from clir.index.open import index_files
+    from clir.names import is_name
     from clir.runtime.files import refuse_overwriting
     from clir.runtime.progress import log
     from clir.search.searcher import Searcher
 
-    retriever, neural = open_retriever(index, k1, b), None
-    if vectors or cross_encoder:
-        from clir.neural.ranker import DEPTH, NeuralRanker
-
-        depth = DEPTH if cross_depth is None else cross_depth
-        neural = NeuralRanker.open(vectors, cross_encoder, depth, cross_multilingual)
-    models = (retriever, translator, reranker, strategy, feedback)
-    opening = partial(Searcher.open, *models, nbest=nbest, neural=neural)
+    opening = partial(Searcher.open, index, translator, **settings)
     if topics is None or out is None:
         searcher = opening()
         result = searcher.search(query or "", 10 if hits is None else hits)
@@ -110,8 +70,12 @@ def search(
             title = one_line(document.title or document.text[:100]) if document else ""
             print(f"{rank}\t{hit.id}\t{hit.score:.4f}\t{title}")
         return
-    translators = pool_members(translator or "") or [translator or ""]
-    given = (*index_files(index), *translators, reranker, vectors, cross_encoder, topics)
+    from clir.translate.names import parse_translator
+
+    name = parse_translator(translator) if translator else None
+    models = map(settings.get, ("reranker", "vectors", "cross_encoder"))
+    given = [*index_files(index), *(name.paths() if name else ()), *models]
+    given += [*settings.get("plugins", ()), topics]
     inputs = [path for path in given if path and (is_name(path) or Path(path).exists())]
     refuse_overwriting(out, inputs)
     reading = partial(
@@ -119,21 +83,20 @@ def search(
     )
     searcher, texts = _with_topics(opening, reading, translator, topic_language)
     hits = 1000 if hits is None else hits
-    settings = searcher.settings | {"hits": hits, "k1": k1, "b": b, "split": split}
-    settings |= {"translator": translator and without_secrets(translator)}
-    settings |= {"fields": fields, "topic_language": topic_language, "rewrite_ids": rewrite_ids}
-    settings |= engine_settings(searcher.retriever)
-    write_run(out, searcher.run(texts, hits), tag, settings=settings, inputs=inputs)
+    recorded = searcher.settings | {"hits": hits, "translator": name and str(name), "split": split}
+    recorded |= {"fields": fields, "topic_language": topic_language, "rewrite_ids": rewrite_ids}
+    recorded |= {key: settings[key] for key in ("weights", "without") if key in settings}
+    write_run(out, searcher.run(texts, hits), tag, settings=recorded, inputs=inputs)
 
 
 @commands.command()
+@with_search_options
 def explain(
     index: IndexOption,
     query: Annotated[str | None, typer.Argument(metavar="[QUERY]")] = None,
     translator: TranslatorOption = None,
-    reranker: RerankerOption = None,
-    strategy: StrategyOption = None,
-    feedback: Feedback = True,
+    *,
+    settings: SearchSettings,
     topics: Topics = None,
     topic: Annotated[
         str | None, typer.Option(metavar="ID", help="The query's id in --topics and --qrels.")
@@ -141,9 +104,6 @@ def explain(
     qrels: Annotated[
         str | None, typer.Option(metavar="FILE", help="Judgments, to show the true P@10.")
     ] = None,
-    nbest: Nbest = 20,
-    k1: K1 = 0.9,
-    b: B = 0.4,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     fields: TopicFields = None,
     topic_language: TopicLanguage = None,
@@ -160,15 +120,13 @@ def explain(
 
     from clir.formats.qrels import read_qrels
     from clir.formats.topics import read_topics
-    from clir.index.open import open_retriever
     from clir.search.explain import explanation, render
     from clir.search.searcher import Searcher
 
     grades = None
     if qrels is not None and (grades := read_qrels(qrels, encoding).get(str(topic))) is None:
         raise InputError(f"has no judgments for topic {topic!r}", qrels)
-    models = (open_retriever(index, k1, b), translator, reranker, strategy, feedback)
-    opening = partial(Searcher.open, *models, nbest=nbest)
+    opening = partial(Searcher.open, index, translator, **settings)
     if topics is None:
         searcher = opening()
     else:
@@ -191,12 +149,11 @@ def _with_topics(
 ) -> tuple["Searcher", dict[str, str]]:
     """Topics are by default in the translator's language, but an n-best file needs them first."""
     if translator and language is None:
-        from clir.names import pool_members
-        from clir.translate.open import is_nbest_file
+        from clir.translate.names import parse_translator
 
-        if not any(map(is_nbest_file, pool_members(translator) or [translator])):
+        if not parse_translator(translator).needs_sources:
             searcher = open_searcher()
             assert searcher.translator
-            return searcher, read_topics(searcher.translator.source_language)
+            return searcher, read_topics(searcher.translator.source_language or None)
     texts = read_topics(language)
     return open_searcher(sources=list(texts.values())), texts

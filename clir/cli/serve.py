@@ -4,16 +4,17 @@ from typing import Annotated
 
 import typer
 
+from clir.cli.search_options import IndexOption, SearchSettings, with_search_options
+
 commands = typer.Typer()
 
 
 # The extra arguments are the translators after the first, as in `--translator translate/*-en`.
 @commands.command(context_settings={"allow_extra_args": True})
+@with_search_options
 def serve(
     context: typer.Context,
-    index: Annotated[
-        str, typer.Option(metavar="DIR", help="An index, Lucene index or OpenSearch URL.")
-    ],
+    index: IndexOption,
     translator: Annotated[
         list[str] | None,
         typer.Option(
@@ -21,11 +22,8 @@ def serve(
             help="Translators in either direction: folders, MTMonkey URLs, or de=moses.ini.",
         ),
     ] = None,
-    reranker: Annotated[str | None, typer.Option(metavar="DIR", help="A trained reranker.")] = None,
-    strategy: Annotated[
-        str | None, typer.Option(metavar="NAME", help="As for clir search.")
-    ] = None,
-    feedback: Annotated[bool, typer.Option(help="As for clir search.")] = True,
+    *,
+    settings: SearchSettings,
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
     workers: Annotated[
@@ -55,9 +53,7 @@ def serve(
         Settings(
             index=index,
             translators=(*(translator or ()), *more),
-            reranker=reranker,
-            strategy=strategy,
-            feedback=feedback,
+            search=settings,
             host=host,
             port=port,
             workers=workers or min(4, thread_count()),

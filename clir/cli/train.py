@@ -65,9 +65,9 @@ def train(
         raise InputError("--metric needs pairs to tune on; add --tune PAIRS")
 
     from clir.evaluate.translation import OBJECTIVES
-    from clir.translate.open import QUERY, SENTENCE
     from clir.translate.phrases import PhraseSettings
     from clir.translate.train import Tuning, train_translator
+    from clir.translation import QUERY, SENTENCE
 
     weights = SENTENCE if metric == "bleu" else QUERY
     system = train_translator(

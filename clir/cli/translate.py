@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from clir.cli.options import Encoding
+from clir.cli.options import Encoding, PluginFiles
 from clir.errors import InputError
 from clir.limits import check_nbest
 from clir.runtime.progress import log, track
@@ -64,14 +64,17 @@ def translate(
         Path | None, typer.Option(metavar="FILE", help="Default: standard output.")
     ] = None,
     encoding: Encoding = "utf-8",
+    plugins: PluginFiles = None,
 ) -> None:
     """Translate each line of a file."""
     from clir.formats.lines import read_lines
+    from clir.plugins import Plugins
     from clir.runtime.files import refuse_overwriting, write_whole
     from clir.translate.adapt.terminology import terminology_arrays, with_terminology
-    from clir.translate.open import QUERY, SENTENCE, is_nbest_file, open_translator
+    from clir.translate.names import Options, parse_translator
+    from clir.translate.open import open_decoder
     from clir.translate.stream import translate_lines
-    from clir.translate.translator import PhraseTranslator
+    from clir.translation import QUERY, SENTENCE, Translator
 
     if nbest is not None:
         check_nbest(nbest)
@@ -83,28 +86,34 @@ def translate(
         refuse_overwriting(out, [file, path, *(glossary or ()), *(memory or ()), *(synonyms or ())])
     weights = weights or (SENTENCE if sentences else QUERY)
     lines, sources = read_lines(file, encoding), None
-    if is_nbest_file(path):
-        sources = [line for _, line in lines]
-        lines = enumerate(sources, 1)
-    translator = open_translator(
-        path, weights=weights, sources=sources, collection=_collection(index), recovery=recovery
-    )
-    if isinstance(translator, PhraseTranslator):
+    name, collection = parse_translator(path), _collection(index)
+    translator: Translator
+    if distinct or beam or glossary or memory or synonyms:
+        if not name.decodes:
+            raise InputError(
+                "the decoder's options need a trained system or a moses.ini", str(name)
+            )
+        decoder = open_decoder(path, weights=weights, collection=collection, recovery=recovery)
         terminology = terminology_arrays(
-            translator.source_language,
-            translator.target_language,
+            decoder.source_language,
+            decoder.target_language,
             glossary=glossary or (),
             memory=memory or (),
             synonyms=synonyms or (),
             encoding=encoding,
         )
         translator = replace(
-            with_terminology(translator, terminology),
-            distinct=distinct or translator.distinct,
-            beam=beam or translator.beam,
+            with_terminology(decoder, terminology),
+            distinct=distinct or decoder.distinct,
+            beam=beam or decoder.beam,
         )
-    elif distinct or beam or glossary or memory or synonyms:
-        raise InputError("the decoder's options need a trained system or a moses.ini", path)
+    else:
+        if name.needs_sources:
+            sources = [line for _, line in lines]
+            lines = enumerate(sources, 1)
+        translator = name.open(
+            Options(weights, sources, collection, recovery, Plugins(plugins or ()))
+        )
     answers = translate_lines(
         translator,
         lines,
@@ -143,8 +152,9 @@ def tune(
     from clir.formats.moses_ini import weight_lines
     from clir.formats.parallel import read_references
     from clir.translate import mert
-    from clir.translate.open import QUERY, SENTENCE, open_decoder
+    from clir.translate.open import open_decoder
     from clir.translate.system import save_weights
+    from clir.translation import QUERY, SENTENCE
 
     name = weights or (SENTENCE if metric == "bleu" else QUERY)
     kind = SENTENCE if name == SENTENCE else QUERY
@@ -161,6 +171,8 @@ def tune(
     if translator.system:
         save_weights(path, name, tuned, out)
         log.info("Saved the %s weights in %s", name, out or path)
+        if (recipe := Path(f"{Path(out or path)}.toml")).is_file():
+            log.warning("%s no longer builds it; name the folder in other recipes", recipe)
     print(*weight_lines(tuned), sep="\n")
 
 
@@ -171,8 +183,9 @@ def export(
     weights: WeightSet = None,
 ) -> None:
     """Write a translator as a moses.ini with text tables and ARPA models."""
-    from clir.translate.open import QUERY, open_decoder
+    from clir.translate.open import open_decoder
     from clir.translate.outside.moses_export import export_moses
+    from clir.translation import QUERY
 
     log.info("Wrote %s", export_moses(open_decoder(path, weights=weights or QUERY), out))
 

@@ -27,7 +27,7 @@ def fuse(
         raise InputError(f"the fusion method must be one of {', '.join(METHODS)}, not {method!r}")
     if len(weights) != len(runs) or not all(0 < weight < math.inf for weight in weights):
         raise InputError(f"give one positive weight for each of the {len(runs)} runs")
-    fused: Run = {}
+    fused = Run()
     for topic in dict.fromkeys(topic for run in runs for topic in run):
         shares: dict[str, list[float]] = {}
         for run, weight in zip(runs, weights, strict=True):

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
 import ir_measures
 import pytrec_eval
 
 from clir.errors import InputError
 from clir.evaluate.measure_names import DEFAULT_MEASURES, PROVIDER, Measure, parse_measures
+from clir.formats.in_memory import qrels_of, run_of
 from clir.formats.runs import Scores, merges_in_float32, ranked
 from clir.formats.topic_ids import check_shared_topics
 
@@ -18,18 +20,20 @@ _GRADED = ("nDCG", "G", "ndcg_rel", "Rndcg")
 
 
 def evaluate(
-    qrels: Judgments,
-    run: Mapping[str, Scores],
+    qrels: Any,
+    run: Any,
     measures: Iterable[str] = DEFAULT_MEASURES,
     *,
     threshold: int = 1,
 ) -> dict[str, dict[str, float]]:
     """Each measure's value for every judged topic. A topic that the run lacks scores 0.
 
+    Judgments and run are dicts of dicts, or data frames.
     A grade of `threshold` or more is relevant, unless the measure has a `rel` of its own.
     """
     if threshold < 1:
         raise InputError(f"the relevance threshold must be 1 or more, not {threshold}")
+    qrels, run = qrels_of(qrels), run_of(run)
     parsed = parse_measures([measures] if isinstance(measures, str) else measures)
     answered = {topic: scores for topic in qrels if (scores := run.get(topic)) and qrels[topic]}
     results: dict[str, dict[str, float]] = {}

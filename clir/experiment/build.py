@@ -1,5 +1,7 @@
 """Build any kind of recipe."""
 
+from typing import Any
+
 from clir.errors import InputError
 from clir.recipes.sections import output_folder, read_toml
 from clir.runtime.files import StrPath
@@ -7,7 +9,7 @@ from clir.runtime.files import StrPath
 KINDS = ("index", "translator", "reranker", "vectors", "experiment", "adaptation")
 
 
-def build(path: StrPath, *, check: bool = False) -> str:
+def run_recipe(path: StrPath, *, check: bool = False, plugins: Any = ()) -> str:
     """Bring a recipe's folder up to date. Returns its tables, or the path of its artefact.
 
     With `check`, an experiment must reach the scores that its recipe expects.
@@ -21,11 +23,11 @@ def build(path: StrPath, *, check: bool = False) -> str:
         case "experiment":
             from clir.experiment.run import run_experiment
 
-            return str(run_experiment(path, check=check))
+            return str(run_experiment(path, check=check, plugins=plugins)).rstrip("\n")
         case "adaptation":
             from clir.experiment.adaptation import run_study
 
-            return run_study(path)
+            return run_study(path).rstrip("\n")
         case "index":
             from clir.recipes.index import ensure_index
 
@@ -37,9 +39,9 @@ def build(path: StrPath, *, check: bool = False) -> str:
         case "reranker":
             from clir.recipes.reranker import ensure_reranker
 
-            ensure_reranker(path)
+            ensure_reranker(path, plugins)
         case "vectors":
             from clir.recipes.vectors import ensure_vectors
 
             ensure_vectors(path)
-    return f"{output_folder(path)}\n"
+    return str(output_folder(path))

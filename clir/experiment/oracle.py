@@ -17,12 +17,12 @@ def oracle_run(
     retriever = searcher.retriever
 
     def best(topic: str) -> tuple[int, dict[str, float]]:
-        evidence = searcher.rewrite(topics[topic]).evidence
-        place = int(precisions(retriever, evidence.rankings, qrels.get(topic, {})).argmax())
-        keys, scores = retriever.search([evidence.queries[place]], k)[0]
+        context = searcher.context(topics[topic])
+        place = int(precisions(retriever, context.rankings, qrels.get(topic, {})).argmax())
+        keys, scores = retriever.search([context.queries[place]], k)[0]
         return place + 1, dict(zip(retriever.document_ids(keys), scores.tolist(), strict=True))
 
     results = track(thread_map(best, topics), "Searching topics", len(topics))
     found = dict(zip(topics, results, strict=True))
     ranks = {topic: rank for topic, (rank, _) in found.items() if topic in qrels}
-    return {topic: hits for topic, (_, hits) in found.items()}, ranks
+    return Run({topic: hits for topic, (_, hits) in found.items()}), ranks

@@ -1,99 +1,141 @@
 """Makes and scores the runs of an experiment, opening only the models that stale runs need."""
 
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from clir.bm25 import BM25
+from clir.errors import InputError
 from clir.evaluate.measures import evaluate
+from clir.evaluate.runs import score_run
 from clir.experiment import store
-from clir.experiment.keys import TRANSLATOR_PARTS, ExperimentRecipe, System
-from clir.experiment.models import Models
+from clir.experiment.keys import ExperimentRecipe, System
 from clir.experiment.oracle import oracle_run
 from clir.experiment.report import JUDGED, Outcome
 from clir.formats.qrels import Qrels
-from clir.formats.runs import write_run
-from clir.index.open import Engine, engine_settings
-from clir.names import is_remote
-from clir.recipes.inputs import translator_files
-from clir.recipes.vectors import Rankers
-from clir.runtime.files import StrPath, fingerprint
+from clir.formats.runs import read_run, write_run
+from clir.formats.topic_ids import check_shared_topics, rewrite_topic_ids
+from clir.hub import model_files
+from clir.index.open import index_files
+from clir.plugins import Plugins
+from clir.recipes.index import ensure_engine
+from clir.recipes.reranker import ensure_reranker
+from clir.recipes.topics import TopicSet
+from clir.recipes.translator import ensure_translator
+from clir.recipes.vectors import ensure_vectors
+from clir.runtime.files import fingerprint
 from clir.runtime.progress import stage
+from clir.search.models import Models
 from clir.search.searcher import Searcher
+from clir.translate.names import TranslatorName
+
+RERANKERS = "rerankers"
+
+
+class Topics(NamedTuple):
+    """A set of topics, read."""
+
+    keys: TopicSet
+    qrels: Qrels
+    texts: dict[str, dict[str, str]]  # by language, then by id
+    translators: Mapping[str, TranslatorName]
+
+    @classmethod
+    def read(cls, keys: TopicSet, translators: Mapping[str, TranslatorName]) -> "Topics":
+        qrels = keys.judgments()
+        texts = {code: keys.texts_to_score(code, qrels) for code in keys.files}
+        return cls(keys, qrels, texts, translators)
 
 
 class Runner:
     def __init__(
-        self,
-        recipe: ExperimentRecipe,
-        index: Engine,
-        index_files: list[Path],
-        topics: dict[str, dict[str, str]],
-        qrels: Qrels,
-        folder: Path,
+        self, recipe: ExperimentRecipe, folder: Path, models: Models, given: Plugins
     ) -> None:
-        self.recipe, self.index, self.topics, self.qrels = recipe, index, topics, qrels
-        self.index_files, self.folder = index_files, folder
-        self.models, self.rankers = Models(index), Rankers()
+        """`given` are the plug-ins that came from Python, which a reranker's recipe gets too."""
+        self.recipe, self.folder, self.models, self._given = recipe, folder, models, given
+        self.measures = [*recipe.measures, JUDGED]
+        # Rows share what they name, so each thing is checked once.
+        self.index, self.reranker = cache(ensure_engine), cache(self._reranker)
+        self._translator, self._vectors = cache(ensure_translator), cache(ensure_vectors)
         self._fingerprint = cache(fingerprint)
 
-    def outcome(self, system: System, language: str) -> Outcome:
-        """The scores of a row in one language. Its models and its run are made first if stale."""
-        named = (self.recipe.translators | system.translators).get(language)
-        translator = self.models.build_translator(named) if named and system.translates else None
-        reranker = self.models.build_reranker(system.reranker) if system.reranker else None
-
-        path = self.folder / f"{system.slug}.{language}.run"
-        settings = self._settings(system, language)
+    def outcome(self, system: System, language: str, topics: Topics, path: Path) -> Outcome:
+        """The scores of a row's run at `path`. Its models and the run are made first if stale."""
+        names = self._built(system, language, topics)
+        translator: TranslatorName | None = names["translator"]
         inputs = [
-            *self.index_files,
-            *translator_files(translator),
-            *filter(None, [reranker]),
-            *(self.rankers.files(system.neural) if system.neural else ()),
+            *index_files(names["index"]),
+            *(translator.files() if translator else ()),
+            *filter(None, [names["reranker"], names.get("vectors")]),
+            *model_files(names.get("cross_encoder")),
+            topics.keys.files[language],
+            topics.keys.qrels,
         ]
-        inputs += [self.recipe.topics.files[language], self.recipe.topics.qrels]
-        stamp = store.stamp([settings, self.recipe.measures, *map(self._fingerprint, inputs)])
-        # A service may have changed its model, and nothing here would show it.
-        remote = is_remote(translator or "")
-        if not remote and (saved := store.saved_outcome(path, stamp)):
+        settings = self._settings(system, language, topics, names)
+        stamp = store.stamp([settings, self.measures, *map(self._fingerprint, inputs)])
+        # Nothing here shows that a service has changed its model, or unreadable code has changed.
+        is_known = all(settings["plugins"].values()) and not (translator and translator.is_remote)
+        if is_known and (saved := store.saved_outcome(path, stamp)):
             return saved
 
         with stage(f"Searching: {system.name} ({language})"):
-            searcher = self._searcher(system, language, translator, reranker)
-            topics, depth = self.topics[language], self.recipe.depth
+            texts, depth = topics.texts[language], self.recipe.depth
+            searcher = self._searcher(system, language, names, list(texts.values()))
             if system.queries == "oracle":
-                run, ranks = oracle_run(searcher, topics, self.qrels, depth)
+                run, ranks = oracle_run(searcher, texts, topics.qrels, depth)
             else:
-                run, ranks = searcher.run(topics, depth), {}
-            outcome = Outcome(evaluate(self.qrels, run, [*self.recipe.measures, JUDGED]), ranks)
+                run, ranks = searcher.run(texts, depth), {}
+            outcome = Outcome(evaluate(topics.qrels, run, self.measures), ranks)
             store.claim_folder(self.folder)
             write_run(path, run, path.stem, settings=settings, inputs=inputs)
             store.save_outcome(path, stamp, outcome)
         return outcome
 
-    def _settings(self, system: System, language: str) -> dict[str, Any]:
+    def outside_outcome(self, system: System, path: Path, topics: Topics) -> Outcome:
+        run = rewrite_topic_ids(read_run(path, topics.keys.encoding), system.rewrite_ids)
+        check_shared_topics(topics.qrels, run, str(path), "rewrite_ids =", str(topics.keys.qrels))
+        return Outcome(score_run(topics.qrels, run, str(path), self.measures), {})
+
+    def _reranker(self, path: Path, k1: float, b: float) -> Path:
+        store.claim_folder(self.folder)
+        return ensure_reranker(path, self._given, BM25(k1, b), self.folder / RERANKERS)
+
+    def _built(self, system: System, language: str, topics: Topics) -> dict[str, Any]:
+        """The arguments of `Searcher.open` that name models."""
+        named = {**topics.translators, **system.translators}.get(language)
+        names = {
+            "index": self.index(system.index),
+            "translator": self._translator(named) if named and system.translates else None,
+            "reranker": system.reranker and self.reranker(system.reranker, system.k1, system.b),
+        }
+        if neural := system.neural:
+            names |= neural.model_dump(exclude_unset=True)
+            names["vectors"] = neural.vectors and self._vectors(neural.vectors)
+        return names
+
+    def _settings(
+        self, system: System, language: str, topics: Topics, names: dict[str, Any]
+    ) -> dict[str, Any]:
         """Everything but paths: their content counts as input, wherever it lies."""
-        settings = system.model_dump(exclude={"reranker", "translators", "neural", "expect"})
-        settings |= system.neural.settings if system.neural else {}
-        settings |= self.recipe.model_dump(include={"depth", "k1", "b"})
-        settings |= self.recipe.topics.model_dump(exclude={"qrels", "files"})
-        settings |= engine_settings(self.index)
-        return settings | {"language": language, "feedback": system.uses_feedback}
+        paths = {"index", "reranker", "translators", "neural", "run", "rewrite_ids"}
+        settings = system.model_dump(mode="json", exclude={*paths, "choose", "expect"})
+        if neural := system.neural:
+            folder = {"cross_encoder"} if model_files(neural.cross_encoder) else set()
+            settings |= neural.model_dump(exclude={"vectors", *folder})
+        settings |= topics.keys.model_dump(exclude={"qrels", "files", "translators"})
+        settings |= self.models.retriever(names["index"], system.k1, system.b).identity
+        translator = names["translator"] and names["translator"].settings()
+        settings |= {"translator": translator, "plugins": self.models.plugins.digests}
+        return settings | {"language": language, "depth": self.recipe.depth}
 
     def _searcher(
-        self, system: System, language: str, translator: StrPath | None, reranker: Path | None
+        self, system: System, language: str, names: dict[str, Any], sources: list[str]
     ) -> Searcher:
-        without, opened = frozenset(system.without), None
-        if translator:
-            sources = list(self.topics[language].values())
-            parts = without & TRANSLATOR_PARTS
-            opened = self.models.translator(translator, language, sources, system.weights, parts)
-        return Searcher(
-            self.index,
-            opened,
-            self.models.reranker(reranker) if reranker else None,
-            system.strategy,
-            system.feedback,
-            system.nbest,
-            without - TRANSLATOR_PARTS,
-            self.rankers.open(system.neural) if system.neural else None,
-        )
+        keys = ("strategy", "rankers", "k1", "b", "feedback", "without", "nbest", "weights")
+        settings = {key: dict(system)[key] for key in keys} | system.feedback_settings
+        searcher = Searcher.open(**names, **settings, sources=sources, models=self.models)
+        if searcher.translator and searcher.translator.source_language not in ("", language):
+            problem = f"translates from '{searcher.translator.source_language}', not '{language}'"
+            raise InputError(problem, str(names["translator"]))
+        return searcher

@@ -52,7 +52,8 @@ def score_systems(
     fits = {}
     for path in translators:
         from clir.translate.adapt.fit import perplexities, translate_all, unknown_rate
-        from clir.translate.open import QUERY, SENTENCE, open_decoder
+        from clir.translate.open import open_decoder
+        from clir.translation import QUERY, SENTENCE
 
         assert pairs
         translator = open_decoder(path, weights=QUERY if queries else SENTENCE)

@@ -2,31 +2,34 @@
 
 import json
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 import xxhash
 
-import clir
 from clir.errors import InputError
 from clir.experiment.report import Outcome, Report
 from clir.formats.tables import to_csv, to_latex, to_markdown
 from clir.runtime.files import checksum, write_whole
+from clir.runtime.source_code import code_digest
 
 SCORES = ".scores"
 RENDERERS = {"csv": to_csv, "md": to_markdown, "tex": to_latex}
 
 
-@cache
-def _code_digest() -> str:
-    """A changed strategy changes a run as surely as a changed setting does."""
-    files = sorted(Path(clir.__file__).parent.rglob("*.py"))
-    return xxhash.xxh3_64_hexdigest(" ".join(map(checksum, files)).encode())
-
-
 def stamp(dependencies: list[Any]) -> str:
-    return xxhash.xxh3_64_hexdigest(json.dumps([dependencies, _code_digest()]).encode())
+    """A changed strategy changes a run as surely as a changed setting does."""
+    code = code_digest("clir.experiment.run")
+    return xxhash.xxh3_64_hexdigest(json.dumps([dependencies, code]).encode())
+
+
+def run_path(folder: Path, slug: str, language: str) -> Path:
+    return folder / f"{slug}.{language}.run"
+
+
+def sweep_path(folder: Path, slug: str, split: str, language: str) -> Path:
+    """Where the run of one point of a sweep is kept, apart from those that are reported."""
+    return run_path(folder / "sweeps", f"{slug}.{split}", language)
 
 
 def check_folder(folder: Path) -> None:
@@ -63,13 +66,14 @@ def _record(run: Path) -> Path:
 
 def save_report(report: Report, folder: Path) -> None:
     """Write the tables and plots, unless they are there already."""
-    texts = {folder / "by-topic.csv": to_csv(*report.by_topic())}
-    tables = {"table": report.table(), "summary": report.summary()}
-    if report.cross_validation:
-        tables["cross-validation"] = report.cross_validation_table()
-    for name, table in tables.items():
+    claim_folder(folder)
+    texts = {folder / "by-topic.csv": to_csv(*report.by_topic().cells())}
+    for name, table in report.tables().items():
         for suffix, render in RENDERERS.items():
-            texts[folder / f"{name}.{suffix}"] = render(*table)
+            if table.records:
+                texts[folder / f"{name}.{suffix}"] = render(*table.cells())
+            else:  # an earlier version of the recipe may have left it, and it would mislead
+                (folder / f"{name}.{suffix}").unlink(missing_ok=True)
     # Written last, and so a sign that the plots are up to date.
     texts[folder / SCORES / "plotted"] = stamp([report.rows.plotted.name, *texts.values()])
     stale = [p for p, text in texts.items() if not p.is_file() or p.read_bytes() != text.encode()]
@@ -82,12 +86,8 @@ def save_report(report: Report, folder: Path) -> None:
         plot_changes(report, changes)
         if oracle:
             plot_oracle_ranks(report, oracle, ranks)
-    # An earlier version of the recipe may have left these, and they would mislead.
     if not oracle:
         ranks.unlink(missing_ok=True)
-    if not report.cross_validation:
-        for suffix in RENDERERS:
-            (folder / f"cross-validation.{suffix}").unlink(missing_ok=True)
     for path in stale:
         with write_whole(path) as out:
             out.write(texts[path])

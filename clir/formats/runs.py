@@ -8,19 +8,18 @@ import sys
 from array import array
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import nullcontext
-from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 from clir.errors import InputError
 from clir.formats.delimited import Rows
+from clir.formats.in_memory import Run, ranked, run_of
 from clir.formats.lines import open_text, shown
 from clir.formats.scored import Scored, gather, scored_rows
 from clir.formats.sheet import Sheet
 from clir.formats.sources import STDIN, all_sources
 from clir.runtime.files import StrPath, fingerprint, is_stream, write_whole
 
-Run = dict[str, dict[str, float]]
 Scores = Mapping[str, float]
 
 SETTINGS_SUFFIX = ".settings.json"
@@ -28,17 +27,12 @@ SETTINGS_SUFFIX = ".settings.json"
 
 def read_run(path: StrPath, encoding: str = "utf-8") -> Run:
     """The score of each document, by topic, in file order. The rank column means nothing."""
-    run: Run = {}
+    run = Run()
     for source in all_sources([path]):
         if not (source.inner and source.name.endswith(SETTINGS_SUFFIX)):
             with open_text(source, encoding) as text:
                 gather(scored_rows(text, _trec_rows), float, "a score", text, run)
     return run
-
-
-def ranked(scores: Scores) -> list[tuple[str, float]]:
-    """Best first, as trec_eval orders them. Code points sort as their UTF-8 bytes do."""
-    return sorted(scores.items(), key=itemgetter(1, 0), reverse=True)
 
 
 def merges_in_float32(scores: Scores) -> bool:
@@ -50,7 +44,7 @@ def merges_in_float32(scores: Scores) -> bool:
 
 def write_run(
     path: StrPath,
-    run: Mapping[str, Scores],
+    run: Any,
     tag: str = "clir",
     *,
     settings: Mapping[str, Any] | None = None,
@@ -60,7 +54,7 @@ def write_run(
 
     The settings, and the fingerprints of the inputs, go to `<path>.settings.json`.
     """
-    blocks = _blocks(run, tag)
+    blocks = _blocks(run_of(run), tag)
     if os.fspath(path) == STDIN:
         sys.stdout.flush()
         sys.stdout.buffer.writelines(blocks)

@@ -6,7 +6,8 @@ from typing import Any
 
 from clir.artefact import build_artefact, is_current
 from clir.errors import InputError
-from clir.formats.documents import Record, read_documents
+from clir.formats.documents import Record
+from clir.formats.memory_documents import documents_of
 from clir.formats.sources import listed
 from clir.index.forward import encode
 from clir.index.layout import KIND
@@ -29,16 +30,16 @@ BATCH_CHARACTERS = 2**22
 _MOST_THREADS = 3  # more would only wait for the reader
 
 
-def build_index(paths: Paths, out: StrPath, language: str = "en", encoding: str = "utf-8") -> None:
-    """Index the documents of some files or folders, replacing any index at `out`."""
-    paths = listed(paths)
+def build_index(paths: Any, out: StrPath, language: str = "en", encoding: str = "utf-8") -> None:
+    """Index some files or folders, a data frame or dicts, replacing any index at `out`."""
+    paths, documents = documents_of(paths, encoding)
     vocabulary = Vocabulary(Analyzer(language))
     with build_artefact(out, KIND, settings(language, encoding), paths) as writer:
-        records = with_unique_ids(read_documents(paths, encoding=encoding))
+        records = with_unique_ids(documents)
         batches = analyse(records, vocabulary)
         write_index(writer, batches, vocabulary.serials, vocabulary.word_counts)
         if not writer.facts["documents"]:
-            raise InputError("no documents found", ", ".join(map(str, paths)))
+            raise InputError("no documents found", ", ".join(map(str, paths)) or None)
 
 
 def index_is_current(

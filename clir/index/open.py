@@ -1,30 +1,15 @@
 """Opens whatever names a collection: our own index, a Lucene index or an OpenSearch address."""
 
-from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
-from typing import Protocol
 
-import numpy as np
-
+from clir.bm25 import BM25
+from clir.index.lucene.files import ANALYZER_FILE, lucene_commits
 from clir.names import is_url
 from clir.retrieval import Retriever
-from clir.runtime.files import MANIFEST, StrPath
-
-# Lucene does not record its analyzer, so its owner may name it in this file of the index's folder.
-ANALYZER_FILE = "clir-analyzer.txt"
-
-# Gives a collection's words, folded but not stemmed, sorted, and how often each occurs.
-Words = Callable[[], tuple[list[str], np.ndarray]]
+from clir.runtime.files import StrPath
 
 
-class Engine(Retriever, Protocol):
-    @property
-    def words(self) -> Words | None:
-        """None if the index stores no text."""
-
-
-def open_retriever(spec: StrPath, k1: float = 0.9, b: float = 0.4) -> Engine:
+def open_retriever(spec: StrPath, k1: float = BM25.k1, b: float = BM25.b) -> Retriever:
     if is_url(spec):
         from clir.index.opensearch.reader import OpenSearchIndex
 
@@ -38,22 +23,9 @@ def open_retriever(spec: StrPath, k1: float = 0.9, b: float = 0.4) -> Engine:
     return Index.open(spec, k1, b)
 
 
-def lucene_commits(spec: StrPath) -> list[Path]:
-    """Small files that change with every change to a Lucene index; none for any other folder."""
-    with suppress(OSError):
-        if not Path(spec, MANIFEST).exists():
-            return sorted(Path(spec).glob("segments_*"))
-    return []
-
-
 def index_files(spec: StrPath) -> list[Path]:
     """What to fingerprint, to tell whether something built on an index is stale."""
     if is_url(spec):
         return []
     commits = lucene_commits(spec)
     return [*commits, *Path(spec).glob(ANALYZER_FILE)] if commits else [Path(spec)]
-
-
-def engine_settings(retriever: Retriever) -> dict[str, str]:
-    """What identifies an outside engine's index, beside `index_files`."""
-    return getattr(retriever, "identity", {})

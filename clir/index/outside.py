@@ -10,10 +10,11 @@ from typing import NamedTuple
 import numpy as np
 from xxhash import xxh32_intdigest
 
+from clir.bm25 import BM25, idf
 from clir.errors import InputError
-from clir.index.search.plan import idf, scores_with
+from clir.index.search.batch import scores_with
 from clir.query import Query
-from clir.retrieval import Ranking, TermVectors
+from clir.retrieval import Ranking, Retriever, TermVectors
 from clir.text.analyzer import Analyzer
 
 _NUMBERS = 2**31
@@ -28,21 +29,19 @@ class Frequencies(NamedTuple):
 NOWHERE = Frequencies(0, 0)
 
 
-class PooledGroup(NamedTuple):
+class WeighedGroup(NamedTuple):
     """A group's alternatives that some document holds."""
 
-    bound: float  # the group's weight times the idf of its pooled df
+    bound: float  # the group's weight times the idf of its df, Σ p·df
     shares: dict[str, float]
     idfs: dict[str, float]
 
 
-class OutsideIndex(ABC):
+class OutsideIndex(Retriever, ABC):
     """A document's key is its id. A term's frequencies are asked for once."""
 
-    document_count: int
-    identity: dict[str, str]
-
-    def __init__(self) -> None:
+    def __init__(self, bm25: BM25) -> None:
+        self.bm25 = bm25
         self._lock = threading.Lock()
         self._numbers: dict[str, int] = {}
         self._texts: dict[int, str] = {}
@@ -110,7 +109,7 @@ class OutsideIndex(ABC):
             t: float(weight) for t, weight in sorted(query.terms.items()) if scores_with(weight)
         }
 
-    def _pooled(self, query: Query) -> list[PooledGroup]:
+    def _weighed_groups(self, query: Query) -> list[WeighedGroup]:
         groups = []
         for weight, alternatives in query.groups:
             terms = [term for term, p in sorted(alternatives.items()) if scores_with(p)]
@@ -118,10 +117,10 @@ class OutsideIndex(ABC):
             documents = {term: count for term, count in zip(terms, found, strict=True) if count}
             if scores_with(weight) and documents:
                 shares = {term: float(alternatives[term]) for term in documents}
-                pooled = min(sum(shares[t] * n for t, n in documents.items()), self.document_count)
+                df = min(sum(shares[t] * n for t, n in documents.items()), self.document_count)
                 idfs = {term: idf(n, self.document_count) for term, n in documents.items()}
-                bound = float(weight) * idf(pooled, self.document_count)
-                groups.append(PooledGroup(bound, shares, idfs))
+                bound = float(weight) * idf(df, self.document_count)
+                groups.append(WeighedGroup(bound, shares, idfs))
         return groups
 
     def _remember(self, term: str, frequencies: Frequencies) -> None:

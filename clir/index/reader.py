@@ -3,28 +3,31 @@
 import threading
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from clir.artefact import Artefact, open_artefact
+from clir.bm25 import BM25
 from clir.errors import InputError
 from clir.index.forward import Forward
 from clir.index.layout import KIND, Postings, analyzer_of
 from clir.index.search import scoring
 from clir.index.search.accumulate import Workspace
+from clir.index.search.batch import ABSENT, Term, Units, batch_of, units_of
 from clir.index.search.best import HIT, room_for
 from clir.index.search.clauses import allowed_rows
 from clir.index.search.envelope import LEAST_QUERIES
-from clir.index.search.plan import ABSENT, Term, Units, plan_of, units_of
 from clir.index.store import Store
 from clir.index.strings import Strings
 from clir.query import Clause, Query
-from clir.retrieval import Document, Ranking, TermVectors
+from clir.retrieval import Document, Ranking, Retriever, TermVectors, Words
 from clir.runtime.files import StrPath
+from clir.runtime.pickling import by_reopening
+from clir.text.analyzer import Analyzer
 from clir.text.memo import WordMemo
 
 _ALL_ROWS = np.zeros(0, np.bool_)
-_MOST_K1 = 1e6
 
 
 class _PerThread(threading.local):
@@ -32,28 +35,48 @@ class _PerThread(threading.local):
         self.work = Workspace.new()
 
 
-class Index:
+class Index(Retriever):
     """A `Retriever` over an index artefact. A document's key is its place among the sorted ids."""
 
-    def __init__(self, artefact: Artefact, k1: float = 0.9, b: float = 0.4) -> None:
-        if not (0 <= k1 <= _MOST_K1 and 0 <= b <= 1):
-            raise InputError(f"k1 must be from 0 to {_MOST_K1:g} and b from 0 to 1, not {k1}, {b}")
-        self.artefact, self.k1, self.b = artefact, k1, b
-        self.analyzer = analyzer_of(artefact)
-        self.document_count: int = artefact.facts["documents"]
+    self_contained = True
+
+    def __init__(self, artefact: Artefact, k1: float = BM25.k1, b: float = BM25.b) -> None:
+        self.artefact, self.bm25, self.version = artefact, BM25(k1, b), artefact.manifest["checksum"]
+        self._analyzer = analyzer_of(artefact)
+        self._count: int = artefact.facts["documents"]
         self._ids, self._terms = Strings(artefact, "ids"), Strings(artefact, "terms")
         self._forward, self._store = Forward(artefact), Store(artefact)
         self._keys, self._rows = artefact["keys"], artefact["rows"]
         self._postings = Postings.of(artefact)
-        mean_length = artefact.facts["tokens"] / max(self.document_count, 1) or 1
-        norms = (k1 * (1 - b + b * artefact["lengths"] / mean_length)).astype(np.float32)
-        self._norms = np.maximum(norms, np.finfo(np.float32).tiny)  # 0 / 0 would be NaN
+        self._norms = self.bm25.norms(artefact["lengths"], self.mean_length)
         self._look_up = WordMemo(self._find).__getitem__
         self._thread = _PerThread()
 
     @classmethod
-    def open(cls, path: StrPath, k1: float = 0.9, b: float = 0.4) -> "Index":
+    def open(cls, path: StrPath, k1: float = BM25.k1, b: float = BM25.b) -> "Index":
         return cls(open_artefact(path, KIND), k1, b)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return by_reopening(Index, self.artefact, self.bm25.k1, self.bm25.b)
+
+    @property
+    def analyzer(self) -> Analyzer:
+        return self._analyzer
+
+    @property
+    def document_count(self) -> int:
+        return self._count
+
+    @property
+    def mean_length(self) -> float:
+        return self.artefact.facts["tokens"] / max(self._count, 1)
+
+    @property
+    def words(self) -> Words:
+        return self.word_counts
+
+    def with_bm25(self, bm25: BM25) -> "Index":
+        return Index(self.artefact, bm25.k1, bm25.b)
 
     def search(self, queries: Sequence[Query], k: int) -> list[Ranking]:
         """The exact top k of each query. Queries share a pass, and equal ones their ranking."""
@@ -90,27 +113,29 @@ class Index:
         return self._ids.take(keys)
 
     def document(self, id: str) -> Document | None:
+        id = str(id)
         key = self._ids.find(id)
         return None if key < 0 else Document(id, *self._store.title_and_text(self._rows[key]))
 
-    def words(self) -> tuple[list[str], np.ndarray]:
-        """The collection's words, folded but not stemmed, sorted, and how often each occurs."""
+    def word_counts(self) -> tuple[list[str], np.ndarray]:
         return Strings(self.artefact, "words").all(), self.artefact["word_counts"]
 
     def _search(self, queries: Sequence[Query], k: int, allowed: np.ndarray) -> list[Ranking]:
-        k = min(int(k), self.document_count + 1)
+        k = min(int(k), self._count + 1)
         # Hypotheses often come to the same query once they are analysed.
         distinct: dict[Units, int] = {}
         places = [
-            distinct.setdefault(units_of(query, self._look_up, self.document_count), len(distinct))
+            distinct.setdefault(units_of(query, self._look_up, self._count), len(distinct))
             for query in queries
         ]
         several_segments = len(self._postings.segment_starts) > 2
-        plan = plan_of(distinct, share=several_segments and len(distinct) >= LEAST_QUERIES)
+        batch = batch_of(distinct, share=several_segments and len(distinct) >= LEAST_QUERIES)
         hits = np.empty((len(distinct), room_for(k)), np.int64)
         sizes = np.zeros(len(distinct), np.int64)
         work = self._thread.work
-        scoring.search(self._postings, self._norms, self._keys, plan, allowed, work, k, hits, sizes)
+        scoring.search(
+            self._postings, self._norms, self._keys, batch, allowed, work, k, hits, sizes
+        )
         rankings = []
         for query, size in enumerate(sizes.tolist()):
             found = hits[query, :size]
@@ -125,7 +150,7 @@ class Index:
             return ABSENT
         frequency = int(self.artefact["document_frequencies"][number])
         first, end = self._postings.list_runs[2 * number + 1 : 2 * number + 3].tolist()
-        return Term.of(number, frequency, self.document_count, has_high_bytes=first < end)
+        return Term.of(number, frequency, self._count, has_high_bytes=first < end)
 
     def _number(self, term: str) -> int:
         return self._look_up(term).number

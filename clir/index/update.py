@@ -7,13 +7,16 @@ the new documents, so the result scores exactly as a fresh build does.
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, compress, groupby
+from numbers import Integral
+from typing import Any
 
 import numpy as np
 
 from clir.artefact import Artefact, build_artefact, open_artefact, read_manifest
 from clir.errors import InputError
-from clir.formats.documents import Record, read_documents
-from clir.formats.sources import listed
+from clir.formats.documents import Record
+from clir.formats.in_memory import id_of
+from clir.formats.memory_documents import documents_of
 from clir.index import build, store
 from clir.index.forward import Forward, encode
 from clir.index.layout import KIND, analyzer_of
@@ -28,11 +31,11 @@ _BATCH_BLOCKS = 64
 
 
 def update_index(
-    paths: build.Paths,
+    paths: Any,
     out: StrPath,
     *,
     replace: bool = False,
-    delete: str | Iterable[str] = (),
+    delete: Any = (),
     language: str | None = None,
     encoding: str = "utf-8",
 ) -> None:
@@ -40,7 +43,7 @@ def update_index(
 
     A document whose id is already there is refused, unless `replace` is set.
     """
-    paths = listed(paths)
+    paths, documents = documents_of(paths, encoding)
     manifest = read_manifest(out, KIND)
     language = language or manifest["settings"]["language"]
     settings = build.settings(language, encoding) | {"updated": True}
@@ -48,9 +51,9 @@ def update_index(
         old = _OldIndex(open_artefact(out, KIND))
         if old.analyzer.language != language:
             raise InputError(f"the index is in {old.analyzer.language!r}, not {language!r}", out)
-        old.delete([delete] if isinstance(delete, str) else delete)
+        old.delete(map(id_of, [delete] if isinstance(delete, str | Integral) else delete))
         vocabulary = Vocabulary(old.analyzer, old.commonest_terms_first())
-        records = build.with_unique_ids(read_documents(paths, encoding=encoding))
+        records = build.with_unique_ids(documents)
         new = build.analyse(old.make_way(records, replace), vocabulary)
 
         def word_counts() -> tuple[list[str], np.ndarray]:

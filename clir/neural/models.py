@@ -8,6 +8,7 @@ import numpy as np
 from clir.errors import InputError, import_extra
 from clir.hub import EXTRA, fastest_type, loading
 from clir.retrieval import Document
+from clir.runtime.pickling import by_reopening
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 CROSS_ENCODER = "cross-encoder/ms-marco-MiniLM-L6-v2"
@@ -50,6 +51,9 @@ class CrossEncoder:
             options = {"max_length": PAIR_TOKENS, "activation_fn": torch.nn.Identity()}
             self._model = _load("CrossEncoder", name, torch, **options)
             self.scores("warm", [Document("", "", "up")])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return by_reopening(CrossEncoder, self.name)
 
     def scores(self, query: str, documents: Sequence[Document]) -> np.ndarray:
         """A logit for each document."""

@@ -1,21 +1,22 @@
 """Ranks by a strategy's BM25 scores, dense retrieval and a cross-encoder together."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from clir.context import QueryContext
 from clir.errors import InputError
-from clir.formats.runs import ranked
 from clir.neural.models import CrossEncoder
 from clir.neural.vectors import Vectors
 from clir.query import Query
+from clir.rank.ranker import Hits, Ranker
 from clir.retrieval import Document, Retriever
 from clir.runtime.files import StrPath
 from clir.text.operators import OPERATORS
 from clir.text.queries import negated_tokens
 
-DEPTH = 20
+CROSS_DEPTH = 20
 MOST_DEPTH = 1000
 # Hits of BM25 that take part, so that the order does not depend on how many are asked for.
 LEXICAL_HITS = 1000
@@ -27,17 +28,20 @@ CROSS_WEIGHT = 0.04
 
 
 @dataclass(frozen=True)
-class NeuralRanker:
+class NeuralRanker(Ranker):
     """A `multilingual` cross-encoder reads the query as typed, and any other the translation."""
 
     vectors: Vectors | None = None
     cross_encoder: CrossEncoder | None = None
-    depth: int = DEPTH
+    cross_depth: int = CROSS_DEPTH
     multilingual: bool = False
 
+    name = "neural"
+    depth = LEXICAL_HITS
+
     def __post_init__(self) -> None:
-        if not 1 <= self.depth <= MOST_DEPTH:
-            problem = f"must be from 1 to {MOST_DEPTH:,}, not {self.depth}"
+        if not 1 <= self.cross_depth <= MOST_DEPTH:
+            problem = f"must be from 1 to {MOST_DEPTH:,}, not {self.cross_depth}"
             raise InputError(f"the cross-encoder's depth {problem}")
 
     @classmethod
@@ -45,7 +49,7 @@ class NeuralRanker:
         cls,
         vectors: StrPath | None = None,
         cross_encoder: str | None = None,
-        depth: int = DEPTH,
+        depth: int = CROSS_DEPTH,
         multilingual: bool = False,
     ) -> "NeuralRanker":
         return cls(
@@ -60,38 +64,34 @@ class NeuralRanker:
         settings: dict[str, Any] = {"encoder": self.vectors.model} if self.vectors else {}
         if self.cross_encoder:
             settings["cross_encoder"] = self.cross_encoder.name
-            settings |= {"cross_depth": self.depth, "cross_multilingual": self.multilingual}
+            settings |= {"cross_depth": self.cross_depth, "cross_multilingual": self.multilingual}
         return settings
 
     def check(self, retriever: Retriever) -> None:
         if self.vectors:
             self.vectors.check(retriever)
 
-    def rank(
-        self, retriever: Retriever, query: Query, original: str, translation: str, k: int
-    ) -> dict[str, float]:
-        """Document ids and scores, in rank order."""
+    def rank(self, context: QueryContext, hits: Hits) -> Hits:
+        original, translation = context.text, context.hypotheses[context.best].text
+        query, keys, scores = hits.query, hits.keys, hits.scores
         if query.clauses:
             original, translation = _wanted(original), _wanted(translation)
-        keys, scores = retriever.search([query], max(k, LEXICAL_HITS))[0]
         if len(scores):
             scores = scores / scores[0]
-        size = max(k, self.depth)
         # Punctuation or stop words alone have a vector too, but ask for nothing.
-        asks = len(keys) or (not query.clauses and retriever.analyzer.terms(translation))
+        asks = len(keys) or (not query.clauses and hits.retriever.analyzer.terms(translation))
         if self.vectors and asks:
             vector = self.vectors.encoder.query(
                 original if self.vectors.multilingual else translation
             )
-            keys, scores = _fused(self.vectors.matrix, vector, keys, scores, query, size)
-        ids, scores = retriever.document_ids(keys[:size]), scores[:size].copy()
-        if self.cross_encoder and ids:
-            documents = _stored(retriever, ids[: self.depth])
+            keys, scores = _fused(self.vectors.matrix, vector, keys, scores, query, LEXICAL_HITS)
+        hits = replace(hits, keys=keys, scores=scores.copy())
+        if self.cross_encoder and len(hits):
             text = original if self.multilingual else translation
-            logits = self.cross_encoder.scores(text, documents)
+            logits = self.cross_encoder.scores(text, _stored(hits[: self.cross_depth]))
             # No score falls, so the documents that were read stay above the rest.
-            scores[: len(logits)] += CROSS_WEIGHT * (logits - logits.min())
-        return dict(ranked(dict(zip(ids, scores.tolist(), strict=True)))[:k])
+            hits.scores[: len(logits)] += CROSS_WEIGHT * (logits - logits.min())
+        return hits.rescored(hits.scores)
 
 
 def _fused(
@@ -124,8 +124,8 @@ def _best(scores: np.ndarray, size: int) -> np.ndarray:
     return places[np.argsort(scores[places], kind="stable")[::-1][:size]]
 
 
-def _stored(retriever: Retriever, ids: list[str]) -> list[Document]:
-    documents = [retriever.document(id) or Document(id, "", "") for id in ids]
+def _stored(hits: Hits) -> list[Document]:
+    documents = hits.documents
     if not any(document.title or document.text for document in documents):
         raise InputError("a cross-encoder needs the documents' text, and this index stores none")
     return documents

@@ -12,6 +12,7 @@ from clir.index.reader import Index
 from clir.neural.models import ENCODER, Encoder
 from clir.retrieval import Retriever
 from clir.runtime.files import StrPath
+from clir.runtime.pickling import by_reopening
 from clir.runtime.progress import track
 from clir.runtime.threads import thread_map
 
@@ -71,11 +72,14 @@ class Vectors:
             raise ArtefactError(f"{self.model} has changed; run clir embed again", path)
         self.matrix = artefact["vectors"].view(np.float32).reshape(-1, len(stored))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return by_reopening(Vectors, self.artefact.place)
+
     def check(self, index: Retriever) -> None:
         """Refuse any index but the one that these vectors were made from."""
         path = self.artefact.path
-        if not isinstance(index, Index):
+        if index.identity or not index.version:
             raise InputError("document vectors need an index made by clir index", path)
-        if self.artefact.facts["index"] != index.artefact.manifest["checksum"]:
+        if self.artefact.facts["index"] != index.version:
             problem = "were made from another index, or before it changed; run clir embed again"
             raise ArtefactError(f"these vectors {problem}", path)

@@ -3,21 +3,18 @@
 from pathlib import Path
 from typing import Literal
 
-from clir.errors import ArtefactError, InputError
+from clir.errors import ArtefactError
 from clir.names import is_url
 from clir.recipes.sections import (
     Section,
     SomePaths,
-    TranslatorPath,
     is_recipe,
     load_recipe,
     output_folder,
+    refuse_undoing,
 )
 from clir.runtime.files import StrPath
 from clir.runtime.progress import log, stage
-
-# Like a translator, an index that is only searched may be at an address.
-IndexPath = TranslatorPath
 
 
 class IndexRecipe(Section):
@@ -42,8 +39,7 @@ def ensure_index(path: StrPath) -> Path:
     if index_is_current(recipe.documents, out, recipe.language, recipe.encoding):
         log.debug("%s is up to date", out)
     elif _updated_in_place(out):
-        problem = "was changed by clir index, and its recipe would undo that"
-        raise InputError(f"{problem}; name the folder in place of {path}, or delete it", out)
+        refuse_undoing("changed by clir index", path)
     else:
         with stage(f"Building {out}"):
             build_index(recipe.documents, out, recipe.language, recipe.encoding)

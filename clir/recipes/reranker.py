@@ -2,139 +2,155 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import asdict
 from itertools import chain
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, field_validator
+from pydantic import BeforeValidator, Field
 
 from clir.artefact import build_artefact, is_current
+from clir.bm25 import BM25
+from clir.context import QueryContext
 from clir.errors import InputError
 from clir.formats.thesaurus import read_thesaurus
 from clir.formats.topic_ids import check_shared_topics
-from clir.index.open import engine_settings, index_files, open_retriever
+from clir.index.open import index_files
 from clir.index.reader import Index
+from clir.learn.folds import WHOLE_ID, need_of
 from clir.limits import NBEST
-from clir.names import is_remote, without_secrets
-from clir.recipes.index import IndexPath, ensure_engine, ensure_index
-from clir.recipes.inputs import translator_files
+from clir.plugins import TRANSLATOR, Named, Plugins
+from clir.recipes.index import ensure_engine, ensure_index
 from clir.recipes.sections import (
+    IndexPath,
+    Method,
     RecipePath,
     RecipePaths,
     Section,
     TranslatorPath,
+    as_list,
     is_recipe,
     load_recipe,
     output_folder,
 )
 from clir.recipes.topics import TopicSet
+from clir.recipes.translator import ensure_translator
 from clir.rerank.encyclopedia import Encyclopedia
-from clir.rerank.evidence import Evidence
-from clir.rerank.features import GROUPS, Resources
-from clir.rerank.reranker import KIND
+from clir.rerank.features import Resources, group_names, make_groups
+from clir.rerank.learners import make_learner
+from clir.rerank.reranker import KIND, plugin_digests
 from clir.rerank.thesaurus import Thesaurus
-from clir.rerank.training import JudgedTopic
 from clir.retrieval import Retriever
 from clir.runtime.files import StrPath
 from clir.runtime.progress import log, stage, track
+from clir.runtime.source_code import code_digest
 from clir.runtime.threads import thread_map
-from clir.search.training import train_reranker
-from clir.translation import Translator
+from clir.search.models import Models
+from clir.search.training import JudgedTopic, train_reranker
+from clir.translate.names import TranslatorName
+from clir.translation import RETRIEVAL, Translator
+
+ALL_GROUPS = "all"
 
 
 class RerankerRecipe(Section):
     kind: Literal["reranker"]
     index: IndexPath
+    k1: float = Field(BM25.k1, ge=0)
+    b: float = Field(BM25.b, ge=0, le=1)
     topics: list[TopicSet] = Field(min_length=1)
     translators: dict[str, TranslatorPath] = {}
-    model: Literal["lightgbm", "linear"] = "lightgbm"
-    groups: list[str] = Field(list(GROUPS), min_length=1)
+    plugins: RecipePaths = []
+    model: Method = Named("lightgbm")
+    groups: Annotated[list[str], BeforeValidator(as_list)] = Field([ALL_GROUPS], min_length=1)
     encyclopedia: RecipePath | None = None
     thesaurus: RecipePaths = []
     nbest: int = Field(20, ge=1, le=NBEST)
     term_models: bool = True
     cross_validate: bool = False
     ablate_groups: bool = False
-    # What this pattern matches in a topic id names the need that the topic is a variant of.
-    need: re.Pattern[str] = re.compile(".*")
-
-    @field_validator("groups")
-    @classmethod
-    def _known(cls, groups: list[str]) -> list[str]:
-        if unknown := set(groups) - set(GROUPS):
-            raise ValueError(f"unknown group {min(unknown)!r}; choose from {', '.join(GROUPS)}")
-        return groups
+    need: re.Pattern[str] = WHOLE_ID
 
 
-def ensure_reranker(path: StrPath) -> Path:
-    """The reranker that `path` names: a recipe's, built if stale, or a finished one as it is."""
-    from clir.recipes.translator import ensure_translator
+def ensure_reranker(
+    path: StrPath, plugins: Any = (), bm25: BM25 | None = None, variants: Path | None = None
+) -> Path:
+    """The reranker that `path` names: a recipe's, built if stale, or a finished one as it is.
 
+    An experiment gives the `bm25` that it searches with. Where that differs, and the recipe sets
+    none of its own, a reranker is trained with it in the folder `variants`.
+    """
     if not is_recipe(path):
         return Path(path)
     recipe, out = load_recipe(path, RerankerRecipe), output_folder(path)
+    if bm25 and variants and bm25 != BM25() and not {"k1", "b"} & recipe.model_fields_set:
+        recipe = recipe.model_copy(update=asdict(bm25))
+        out = variants / f"{out.name}-k1-{bm25.k1}-b-{bm25.b}"
+    models = Models([*recipe.plugins, Plugins(plugins)])
+    wanted = group_names(models.plugins) if ALL_GROUPS in recipe.groups else recipe.groups
+    try:
+        groups = make_groups(
+            [g for g in (*wanted, *recipe.groups) if g != ALL_GROUPS], models.plugins
+        )
+        learner = make_learner(recipe.model, models.plugins)
+    except InputError as error:
+        raise InputError(str(error), path) from None
     index = ensure_engine(recipe.index)
-    retriever = open_retriever(index)
+    retriever = models.retriever(index, recipe.k1, recipe.b)
     translators = {code: ensure_translator(given) for code, given in recipe.translators.items()}
     encyclopedia = ensure_index(recipe.encyclopedia) if recipe.encyclopedia else None
-    topic_files = [
-        file for topics in recipe.topics for file in (topics.qrels, *topics.files.values())
-    ]
-    local = chain.from_iterable(map(translator_files, translators.values()))
-    inputs = [*index_files(index), *local, *topic_files, *recipe.thesaurus]
-    inputs += filter(None, [encyclopedia])
-    settings = _settings(recipe) | engine_settings(retriever)
-    if is_current(out, KIND, settings, inputs):
+    inputs = [*index_files(index), *(file for t in translators.values() for file in t.files())]
+    inputs += [file for topics in recipe.topics for file in (topics.qrels, *topics.files.values())]
+    inputs += [*recipe.thesaurus, *filter(None, [encyclopedia])]
+    code = plugin_digests(groups, recipe.model, models.plugins)
+    code |= {name: each.digest for name, each in models.plugins.of_kind(TRANSLATOR).items()}
+    settings = _settings(recipe) | {**retriever.identity, "groups": list(groups), "plugins": code}
+    if all(code.values()) and is_current(out, KIND, settings, inputs):
         log.debug("%s is up to date", out)
         return out
     with stage(f"Building {out}"), build_artefact(out, KIND, settings, inputs) as writer:
         resources = _resources(recipe, encyclopedia, retriever)
-        absent = {name for name, resource in resources._asdict().items() if resource is None}
-        groups = [group for group in recipe.groups if group not in absent]
-        if not groups:
-            raise InputError(f"groups: none is left, as no {recipe.groups[0]} was given", path)
-        topics = list(_judged_topics(recipe, retriever, translators, path))
+        absent = [name for name, resource in resources._asdict().items() if resource is None]
+        if not (usable := {name: group for name, group in groups.items() if name not in absent}):
+            raise InputError(f"groups: none is left, as no {min(groups)} was given", path)
         reranker, report = train_reranker(
-            topics,
-            groups,
+            list(_judged_topics(recipe, models, retriever, translators, path)),
+            usable,
             resources,
-            recipe.model,
+            (recipe.model.name, learner),
             term_models=recipe.term_models,
             validate=recipe.cross_validate,
             ablate=recipe.ablate_groups,
         )
-        reranker.save(writer)
+        reranker.save(writer, recipe.model, models.plugins)
         writer.facts |= report
-        writer.facts["left_out"] = {g: f"no {g} was given" for g in recipe.groups if g in absent}
+        writer.facts["left_out"] = {g: f"no {g} was given" for g in groups if g in absent}
     return out
 
 
 def _judged_topics(
-    recipe: RerankerRecipe, retriever: Retriever, translators: dict[str, Any], path: StrPath
+    recipe: RerankerRecipe,
+    models: Models,
+    retriever: Retriever,
+    translators: dict[str, TranslatorName],
+    path: StrPath,
 ) -> Iterator[JudgedTopic]:
     """Every judged topic in every language, translated."""
-    from clir.translate.open import RETRIEVAL, open_translator
-
     for topics in recipe.topics:
         qrels = topics.judgments()
         for language, file in topics.files.items():
             texts, translator = topics.texts(language), None
-            if language in translators:
-                words = getattr(retriever, "words", None)
-                sources = list(texts.values())
-                translator = open_translator(
-                    translators[language], weights=RETRIEVAL, sources=sources, collection=words
-                )
-                _check_languages(translator, language, retriever, translators[language])
+            if name := translators.get(language):
+                translator = models.translator(name, retriever, RETRIEVAL, list(texts.values()))
+                _check_languages(translator, language, retriever, str(name))
             elif language != retriever.analyzer.language:
                 raise InputError(f"translators: none is given for the topics in '{language}'", path)
             check_shared_topics(qrels, texts, name=str(file), option="rewrite_ids")
             ids = [id for id in texts if id in qrels]
             jobs = [(texts[id], retriever, translator, recipe.nbest) for id in ids]
-            found = track(thread_map(lambda job: Evidence(*job), jobs), file.name, len(ids))
-            for id, evidence in zip(ids, found, strict=True):
-                need = recipe.need.search(id)
-                yield JudgedTopic(need[0] if need else id, language, evidence, qrels[id])
+            found = track(thread_map(lambda job: QueryContext(*job), jobs), file.name, len(ids))
+            for id, context in zip(ids, found, strict=True):
+                yield JudgedTopic(need_of(id, recipe.need), language, context, qrels[id])
 
 
 def _check_languages(translator: Translator, source: str, index: Retriever, name: StrPath) -> None:
@@ -143,7 +159,7 @@ def _check_languages(translator: Translator, source: str, index: Retriever, name
         ("into", translator.target_language, index.analyzer.language),
     ):
         if stated not in ("", wanted):
-            raise InputError(f"translates {way} '{stated}', not '{wanted}'", without_secrets(name))
+            raise InputError(f"translates {way} '{stated}', not '{wanted}'", name)
 
 
 def _resources(recipe: RerankerRecipe, encyclopedia: Path | None, index: Retriever) -> Resources:
@@ -159,12 +175,11 @@ def _resources(recipe: RerankerRecipe, encyclopedia: Path | None, index: Retriev
 
 def _settings(recipe: RerankerRecipe) -> dict[str, Any]:
     """The recipe without its paths: their content counts as input, wherever it lies."""
-    paths = {"index", "topics", "translators", "encyclopedia", "thesaurus"}
+    paths = {"index", "topics", "translators", "encyclopedia", "thesaurus", "plugins"}
     return recipe.model_dump(mode="json", exclude=paths) | {
         "topics": [
             t.model_dump(exclude={"qrels"}) | {"files": list(t.files)} for t in recipe.topics
         ],
-        "translators": {
-            code: is_remote(t) and without_secrets(t) for code, t in recipe.translators.items()
-        },
+        "translators": {code: name.settings() for code, name in recipe.translators.items()},
+        "code": code_digest(__name__),
     }

@@ -1,10 +1,11 @@
-"""Recipes: TOML files that say how to build the folder of the same name beside them."""
+"""Reading a recipe: its tables, its paths, and one-line messages for its faults."""
 
 import os
 import re
 import tomllib
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, NoReturn, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -12,14 +13,17 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    PlainSerializer,
     PlainValidator,
     ValidationError,
     ValidationInfo,
 )
 
 from clir.errors import InputError
-from clir.names import HUB, POOL, hub_model, is_name, is_url, pool_members
+from clir.names import is_name, is_url
+from clir.plugins import Named
 from clir.runtime.files import StrPath
+from clir.translate.names import TranslatorName, parse_translator
 
 SUFFIX = ".toml"
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
@@ -61,17 +65,27 @@ def _locate(value: Any, info: ValidationInfo) -> Path:
     return short if short.exists() and short.samefile(path) else path
 
 
-def _locate_translator(value: Any, info: ValidationInfo) -> Path | str:
-    if isinstance(value, str) and (members := pool_members(value)):
-        return POOL.join(str(_locate_translator(member, info)) for member in members)
-    if str(value).startswith(HUB) and (named := hub_model(value)):
-        return str(named._replace(model=_locate_model(named.model, info)))
+def _locate_index(value: Any, info: ValidationInfo) -> Path | str:
     return value if is_url(value) else _locate(value, info)
+
+
+def _locate_translator(value: Any, info: ValidationInfo) -> TranslatorName:
+    name = parse_translator(value if value and isinstance(value, str) else _locate(value, info))
+    return name.relocated(partial(_locate, info=info), partial(_locate_model, info=info))
 
 
 def _locate_model(name: str, info: ValidationInfo) -> str:
     is_folder = name.startswith((".", "/", "~", "$")) or _beside(name, info).is_dir()
     return str(_locate(name, info)) if is_folder else name
+
+
+def _method(value: Any) -> Named:
+    if not isinstance(value, str | dict):
+        raise ValueError(f"expected a name, or a table of name and settings, not {value!r}")
+    try:
+        return Named.of(value)
+    except InputError as error:
+        raise ValueError(str(error)) from None
 
 
 def as_list(value: Any) -> Any:
@@ -83,20 +97,32 @@ def as_list(value: Any) -> Any:
 RecipePath = Annotated[Path, BeforeValidator(_locate)]
 RecipePaths = Annotated[list[RecipePath], BeforeValidator(as_list)]
 SomePaths = Annotated[RecipePaths, Field(min_length=1)]
-# Such a path, the address of a translation service, or a pool of these.
-TranslatorPath = Annotated[Path | str, PlainValidator(_locate_translator)]
+# Such a path, or an address.
+IndexPath = Annotated[Path | str, PlainValidator(_locate_index)]
+# Any name of a translator. The paths in it are such paths.
+TranslatorPath = Annotated[TranslatorName, PlainValidator(_locate_translator)]
+# A strategy, ranker or learner: its name, or a table of its name and settings.
+Method = Annotated[Named, PlainValidator(_method), PlainSerializer(str)]
 # A Hugging Face model's name, or its folder.
 ModelName = Annotated[str, Field(min_length=1), AfterValidator(_locate_model)]
 
 
 def is_recipe(path: StrPath) -> bool:
     """Whether the path names a recipe, and not a finished artefact."""
-    return Path(path).suffix == SUFFIX and not is_url(path) and not pool_members(path)
+    return Path(path).suffix == SUFFIX and not is_url(path)
 
 
 def output_folder(recipe: StrPath) -> Path:
     """What the recipe builds: `index/medline.toml` gives `index/medline`."""
     return Path(recipe).with_suffix("")
+
+
+def refuse_undoing(change: str, recipe: StrPath) -> NoReturn:
+    """Stop a recipe whose artefact a command has changed."""
+    advice = f"name the folder in place of {recipe}, or delete it"
+    raise InputError(
+        f"was {change}, and its recipe would undo that; {advice}", output_folder(recipe)
+    )
 
 
 def read_toml(path: StrPath) -> dict[str, Any]:

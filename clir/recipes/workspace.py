@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-import clir
 from clir.errors import InputError
 from clir.runtime.files import StrPath, write_whole
+from clir.runtime.source_code import PACKAGE
 
 FOLDERS = ("index", "translate", "rerank", "topics", "qrels", "runs")
 IGNORED = """\
@@ -18,9 +18,8 @@ IGNORED = """\
 
 def starter_files(*, sample_only: bool = False) -> dict[Path, bytes]:
     """The sample and the shipped recipes, by their place in a workspace."""
-    package = Path(clir.__file__).parent
     # The build maps the checkout's folders into the package (see hatch.toml).
-    root = package / "starter" if (package / "starter").is_dir() else package.parent
+    root = PACKAGE / "starter" if (PACKAGE / "starter").is_dir() else PACKAGE.parent
     files = {
         file.relative_to(root): file.read_bytes()
         for folder in FOLDERS

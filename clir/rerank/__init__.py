@@ -1,1 +1,1 @@
-"""Evidence about hypotheses and terms, and the models that weigh it."""
+"""Choosing among hypotheses: feature groups, learners and training."""

@@ -8,11 +8,12 @@ import numpy as np
 from clir.arrays import offsets_of, ranges
 from clir.index.reader import Index
 from clir.query import Query
-from clir.rerank.evidence import Evidence
-from clir.rerank.pool import DocumentPool, pool_rankings, term_frequencies
-from clir.rerank.terms import TermStatistics, term_statistics
+from clir.rerank.top_documents import TopDocuments, top_documents
+from clir.rerank.topic import TranslatedTopic
 from clir.retrieval import TermVectors
 from clir.runtime.progress import track
+from clir.terms.statistics import TermStatistics, term_statistics
+from clir.terms.vectors import term_frequencies
 
 ARTICLES = 5
 
@@ -20,7 +21,7 @@ ARTICLES = 5
 class Articles(NamedTuple):
     """What the hypotheses of a topic retrieve. Matrices are articles by the topic's terms."""
 
-    pool: DocumentPool
+    top: TopDocuments
     in_title: np.ndarray
     in_text: np.ndarray
 
@@ -45,14 +46,14 @@ class Encyclopedia:
     def statistics(self, terms: list[str]) -> TermStatistics:
         return term_statistics(self.index, self.index.term_numbers(terms))
 
-    def articles(self, evidence: Evidence) -> Articles:
-        queries = [Query(query.terms) for query in evidence.queries]
-        pool = pool_rankings(self.index.search(queries, ARTICLES))
-        numbers = self.index.term_numbers(evidence.terms)
+    def articles(self, topic: TranslatedTopic) -> Articles:
+        queries = [Query(query.terms) for query in topic.queries]
+        top = top_documents(self.index.search(queries, ARTICLES))
+        numbers = self.index.term_numbers(topic.terms)
         return Articles(
-            pool,
-            term_frequencies(self.titles(pool.keys), numbers),
-            term_frequencies(self.index.term_vectors(pool.keys), numbers),
+            top,
+            term_frequencies(self.titles(top.keys), numbers),
+            term_frequencies(self.index.term_vectors(top.keys), numbers),
         )
 
     def titles(self, keys: np.ndarray) -> TermVectors:

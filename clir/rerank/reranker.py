@@ -1,22 +1,34 @@
 """A trained reranker: its models and the resources that their features need, in one artefact."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
 from clir.artefact import Artefact, Kind, Writer, open_artefact
+from clir.errors import ArtefactError
 from clir.index.reader import Index
+from clir.learn.regressors import Columns, Regressor
+from clir.plugins import FEATURE_GROUP, LEARNER, Named, Plugin, Plugins
 from clir.rerank.encyclopedia import Encyclopedia
-from clir.rerank.evidence import Evidence
-from clir.rerank.features import Resources, hypothesis_features
-from clir.rerank.regressors import Columns, Regressor
+from clir.rerank.features import (
+    OUR_GROUPS,
+    FeatureGroup,
+    Resources,
+    group_digests,
+    hypothesis_features,
+    make_groups,
+)
+from clir.rerank.learners import LEARNERS, HypothesisModel, make_learner
 from clir.rerank.thesaurus import Thesaurus
+from clir.rerank.topic import TranslatedTopic
 from clir.runtime.files import StrPath
 from clir.runtime.lazy import lazy
+from clir.runtime.pickling import by_reopening
 
-KIND = Kind("reranker", 1)
-_MODEL_ARRAYS = ("coefficients", "roots", "nodes")
+KIND = Kind("reranker", 2)
+_HYPOTHESIS, _TOPIC = "hypothesis", "topic"
 # N-best files leave this feature out. The hypotheses of a topic seldom differ in it.
 _UNPRINTED = "smt:UnknownWordPenalty0"
 
@@ -35,32 +47,44 @@ class Prediction:
         return np.clip(level + self._differences - self._differences.mean(), 0, 1)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Reranker:
-    """`models` holds `hypothesis`, which predicts differences of P@10 within a topic; `topic`,
-    which predicts their level; and the term models that the default strategy asks for by name.
-    """
-
     language: str
-    groups: tuple[str, ...]
-    centred: bool
-    models: Mapping[str, Regressor]
+    groups: Mapping[str, FeatureGroup]
+    # Predicts the differences of P@10 within a topic. None if no training topic was translated.
+    hypothesis_model: HypothesisModel | None
+    # Predicts their level.
+    topic_model: Regressor
+    # Those that the default strategy asks for by name.
+    term_models: Mapping[str, Regressor]
     resources: Resources
+    # The arguments of `of`, if it was opened from a folder.
+    origin: tuple[Any, ...] = field(default=(), repr=False)
 
-    def predict(self, evidence: Evidence) -> Prediction:
-        features = hypothesis_features(evidence, self.groups, self.resources)
-        differences = np.zeros(len(evidence.hypotheses))
-        if evidence.translator is not None and (model := self.models.get("hypothesis")):
-            samples = model.samples({_UNPRINTED: np.zeros(len(differences))} | features)
-            differences = model.predict(centre(samples) if self.centred else samples)
-        return Prediction(features, differences, self.models["topic"])
+    @property
+    def self_contained(self) -> bool:
+        """Whether the process may fork, which is not known of a user's code."""
+        learners = [self.hypothesis_model.learner] if self.hypothesis_model else []
+        ours = [*OUR_GROUPS, *LEARNERS.values()]
+        return all(each in ours for each in (*self.groups.values(), *learners))
 
-    def save(self, writer: Writer) -> None:
-        writer.facts |= {"language": self.language, "groups": self.groups, "centred": self.centred}
-        writer.facts["features"] = {name: model.features for name, model in self.models.items()}
-        for name, model in self.models.items():
-            for part in _MODEL_ARRAYS:
-                writer.array(f"{name}_model_{part}", getattr(model, part))
+    def predict(self, topic: TranslatedTopic) -> Prediction:
+        features = hypothesis_features(topic, self.groups, self.resources)
+        differences = np.zeros(len(topic.hypotheses))
+        if topic.translator is not None and self.hypothesis_model:
+            differences = self.hypothesis_model.predict({_UNPRINTED: differences} | features)
+        return Prediction(features, differences, self.topic_model)
+
+    def save(self, writer: Writer, learner: Named, plugins: Plugins) -> None:
+        models: dict[str, Any] = {_TOPIC: self.topic_model, **self.term_models}
+        if self.hypothesis_model:
+            models[_HYPOTHESIS] = self.hypothesis_model
+        writer.facts |= {"language": self.language, "groups": list(self.groups), "learner": learner}
+        writer.facts["code"] = plugin_digests(self.groups, learner, plugins)
+        writer.facts["features"] = {name: model.features for name, model in models.items()}
+        for name, model in models.items():
+            for part, values in model.arrays.items():
+                writer.array(f"{name}_model_{part}", values)
         encyclopedia, thesaurus = self.resources
         if encyclopedia:
             source = encyclopedia.index.artefact
@@ -74,28 +98,67 @@ class Reranker:
                 writer.array(f"thesaurus_{name}", values)
 
     @classmethod
-    def open(cls, path: StrPath) -> "Reranker":
-        artefact = open_artefact(path, KIND)
-        facts = artefact.facts
-        models = {
-            name: Regressor(
-                tuple(features), *(artefact[f"{name}_model_{p}"] for p in _MODEL_ARRAYS)
-            )
-            for name, features in facts["features"].items()
-        }
+    def open(cls, path: StrPath, plugins: Any = ()) -> "Reranker":
+        """`plugins` must hold the user's feature groups and learner, if it has any."""
+        return cls.of(open_artefact(path, KIND), *Plugins(plugins))
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        if not self.origin:
+            return super().__reduce_ex__(protocol)
+        return by_reopening(Reranker.of, *self.origin)
+
+    @classmethod
+    def of(cls, artefact: Artefact, *given: Plugin) -> "Reranker":
+        facts, plugins = _facts(artefact), Plugins(given)
+        learner = Named(*facts["learner"])
+        _check_code(artefact, facts["code"], plugin_digests(facts["groups"], learner, plugins))
+
+        def arrays(model: str) -> dict[str, np.ndarray]:
+            prefix, stored = f"{model}_model_", artefact.arrays.items()
+            return {key.removeprefix(prefix): a for key, a in stored if key.startswith(prefix)}
+
+        features = {name: tuple(names) for name, names in facts["features"].items()}
+        hypothesis_model = None
+        if names := features.pop(_HYPOTHESIS, None):
+            learned = make_learner(learner, plugins), names, arrays(_HYPOTHESIS)
+            hypothesis_model = HypothesisModel(*learned)
+        models = {name: Regressor(names, **arrays(name)) for name, names in features.items()}
         encyclopedia = thesaurus = None
         if "encyclopedia" in facts:
             encyclopedia = Encyclopedia(
-                Index(Artefact(artefact.path, facts["encyclopedia"], artefact.arrays)),
+                Index(replace(artefact, manifest=facts["encyclopedia"])),
                 artefact["encyclopedia_title_offsets"],
                 artefact["encyclopedia_title_terms"],
             )
         if "thesaurus" in facts:
             thesaurus = Thesaurus({n: artefact[f"thesaurus_{n}"] for n in facts["thesaurus"]})
         resources = Resources(encyclopedia, thesaurus)
-        return cls(facts["language"], tuple(facts["groups"]), facts["centred"], models, resources)
+        groups = make_groups(facts["groups"], plugins)
+        learned_models = hypothesis_model, models.pop(_TOPIC), models
+        return cls(facts["language"], groups, *learned_models, resources, (artefact, *given))
 
 
-def centre(samples: np.ndarray) -> np.ndarray:
-    """Features by hypotheses, less each feature's mean within the topic."""
-    return samples - samples.mean(axis=1, keepdims=True)
+def plugin_digests(groups: Iterable[str], learner: Named, plugins: Plugins) -> dict[str, str]:
+    """Of the user's code that a reranker is trained with, by kind and name."""
+    digests = {f"{FEATURE_GROUP} {n}": d for n, d in group_digests(groups, plugins).items()}
+    if theirs := plugins.of_kind(LEARNER).get(learner.name):
+        digests[f"{LEARNER} {learner.name}"] = theirs.digest
+    return digests
+
+
+def _facts(artefact: Artefact) -> Mapping[str, Any]:
+    """Version 1 had no plug-ins, and told its two learners apart by `centred`."""
+    facts = artefact.facts
+    if artefact.manifest["format"] > 1:
+        return facts
+    return {**facts, "learner": ["lightgbm" if facts["centred"] else "linear"], "code": {}}
+
+
+def _check_code(artefact: Artefact, trained: Mapping[str, str], given: Mapping[str, str]) -> None:
+    for name, digest in trained.items():
+        if name not in given:
+            advice = "name its file with --plugin FILE, or the key plugins"
+            raise ArtefactError(f"was trained with the {name}, a plug-in; {advice}", artefact.path)
+        if given[name] != digest:
+            problem = f"the {name} has changed since training; run the reranker's recipe again"
+            raise ArtefactError(problem, artefact.path)

@@ -3,59 +3,54 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from xxhash import xxh3_64_intdigest
 
 from clir.errors import InputError
-from clir.rerank.reranker import centre
-from clir.rerank.training import METHODS, Example, Method
+from clir.learn.folds import fold
+from clir.rerank.learners import Learner
+from clir.rerank.training import Example, fit_hypotheses
 from clir.runtime.progress import track
 
-FOLDS = 5
 # For each system, the P@10 of its choice in each example.
 Rows = dict[str, np.ndarray]
 
 
-def fold(need: str) -> int:
-    return xxh3_64_intdigest(need.encode()) % FOLDS
-
-
-def cross_validate(examples: Sequence[Example], method: Method) -> np.ndarray:
+def cross_validate(examples: Sequence[Example], learner: Learner) -> np.ndarray:
     """For each example, the P@10 of the choice of a model that never saw its need."""
     chosen = np.zeros(len(examples))
     folds = [fold(example.need) for example in examples]
     if len(set(folds)) < 2:
         raise InputError("cannot cross-validate: all topics of a language fall into one fold")
     for held_out in set(folds):
-        model = method.fit([e for e, f in zip(examples, folds, strict=True) if f != held_out])
+        model = fit_hypotheses(
+            [e for e, f in zip(examples, folds, strict=True) if f != held_out], learner
+        )
         for place, example in enumerate(examples):
             if folds[place] == held_out:
-                samples = model.samples(example.features)
-                scores = model.predict(centre(samples) if method.centred else samples)
-                chosen[place] = example.precision[scores.argmax()]
+                chosen[place] = example.precision[model.predict(example.features).argmax()]
     return chosen
 
 
-def compare_models(examples: Sequence[Example]) -> Rows:
+def compare_models(examples: Sequence[Example], learners: Mapping[str, Learner]) -> Rows:
     """Each model, trained on all languages and on each alone."""
     languages = np.array([example.language for example in examples])
     rows = {}
-    for name, method in METHODS.items():
-        rows[f"{name}, joint"] = cross_validate(examples, method)
+    for name, learner in learners.items():
+        rows[f"{name}, joint"] = cross_validate(examples, learner)
         apart = rows[f"{name}, per language"] = np.zeros(len(examples))
         for language in set(languages):
             own = [example for example in examples if example.language == language]
-            apart[languages == language] = cross_validate(own, method)
+            apart[languages == language] = cross_validate(own, learner)
     return rows
 
 
-def compare_groups(examples: Sequence[Example], method: Method, groups: Sequence[str]) -> Rows:
+def compare_groups(examples: Sequence[Example], learner: Learner, groups: Sequence[str]) -> Rows:
     """All feature groups, all but each, and each alone."""
     subsets = {"all groups": list(groups)}
     if len(groups) > 1:
         subsets |= {f"without {group}": [g for g in groups if g != group] for group in groups}
         subsets |= {f"only {group}": [group] for group in groups}
     return {
-        name: cross_validate([_keeping(example, subsets[name]) for example in examples], method)
+        name: cross_validate([_keeping(example, subsets[name]) for example in examples], learner)
         for name in track(subsets, "Feature groups")
     }
 

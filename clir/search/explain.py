@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from clir.formats.tables import one_line, to_text
-from clir.rerank.evidence import DEPTH
+from clir.rerank.topic import DEPTH
 from clir.rerank.training import precisions
 from clir.search.searcher import Searcher
 
@@ -16,7 +16,7 @@ def explanation(
 ) -> dict[str, Any]:
     """Plain data. Without `grades`, the true P@10 is None."""
     rewrite = searcher.rewrite(text)
-    rankings = [*rewrite.evidence.rankings, *searcher.retriever.search([rewrite.query], DEPTH)]
+    rankings = [*rewrite.context.rankings, *searcher.retriever.search([rewrite.query], DEPTH)]
     true: list[float | None] = [None] * len(rankings)
     if grades is not None:
         true = precisions(searcher.retriever, rankings, grades).tolist()

@@ -1,34 +1,34 @@
-"""The one object that the library, the command line and the service all search with."""
+"""The one object that the library, the command line, the service and recipes all search with."""
 
 import time
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from os import PathLike
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from clir import limits
+from clir.adapter import adapt
+from clir.context import QueryContext
 from clir.errors import ArtefactError, InputError
-from clir.index.open import open_retriever
-from clir.index.reader import Index
-from clir.rerank.evidence import Evidence
+from clir.formats.in_memory import Run, topics_of
+from clir.plugins import RANKER, Named
+from clir.query import Query
+from clir.rank.ranker import Hit, Hits, Ranker, apply_ranker
 from clir.rerank.reranker import Reranker
 from clir.retrieval import Retriever
 from clir.runtime.files import StrPath
 from clir.runtime.processes import process_map
 from clir.runtime.progress import track
 from clir.runtime.threads import thread_map
+from clir.search.models import Models
 from clir.search.rewrite import Rewrite
-from clir.search.strategies import STRATEGIES
-from clir.search.strategies.default import PARTS
-from clir.translation import Translator
+from clir.search.strategies import make_strategy
+from clir.search.strategies.default import FEEDBACK, Default
+from clir.search.strategies.simple import FirstBest
+from clir.search.strategies.strategy import Strategy
+from clir.translation import RECOVERY_PARTS, RETRIEVAL, Translator
 
 if TYPE_CHECKING:
-    from clir.neural.ranker import NeuralRanker
-
-
-class Hit(NamedTuple):
-    id: str
-    score: float
+    import pandas as pd
 
 
 class Result(NamedTuple):
@@ -36,43 +36,41 @@ class Result(NamedTuple):
     rewrite: Rewrite
     timings: dict[str, float]  # seconds to translate, rewrite and retrieve
 
+    def to_pandas(self) -> "pd.DataFrame":
+        """The hits as `docno`, `score` and `rank`, which counts from 0."""
+        return Run({"": dict(self.hits)}).to_pandas().drop(columns="qid")
+
 
 @dataclass(frozen=True)
 class Searcher:
-    """Translates a text, makes a query of it by a strategy, and retrieves. Safe across threads.
+    """text → translator → strategy → retriever → rankers → hits. Safe across threads.
 
     With no `strategy`, it is `default` given a translator or a reranker, and else plain BM25.
-    `without` names parts of the default strategy to leave out, for ablations.
-    `neural` ranks by dense retrieval or a cross-encoder too.
     """
 
     retriever: Retriever
     translator: Translator | None = None
     reranker: Reranker | None = None
-    strategy: str | None = None
-    feedback: bool = True
+    strategy: Strategy = None  # type: ignore[assignment]
+    rankers: Sequence[Ranker] = ()
     nbest: int = 20
-    without: frozenset[str] = frozenset()
-    neural: "NeuralRanker | None" = None
 
     def __post_init__(self) -> None:
+        translator = self.translator and adapt(Translator, "translate", self.translator)
+        stages = {
+            "retriever": adapt(Retriever, "search", self.retriever),
+            "translator": translator,
+            "strategy": make_strategy(self.strategy or _usual_strategy(translator, self.reranker)),
+            "rankers": tuple(adapt(Ranker, "rank", ranker) for ranker in self.rankers),
+        }
+        vars(self).update(stages)
         limits.check_nbest(self.nbest)
-        if self.strategy is not None and self.strategy not in STRATEGIES:
-            choices = ", ".join(STRATEGIES)
-            raise InputError(f"unknown strategy {self.strategy!r}; choose from {choices}")
-        if unknown := self.without - PARTS:
-            choices = ", ".join(sorted(PARTS))
-            raise InputError(f"no part is called {min(unknown)!r}; choose from {choices}")
-        if self.strategy == "rerank":
-            if self.reranker is None:
-                raise InputError("the strategy 'rerank' needs a reranker")
-            if self.translator and "hypothesis" not in self.reranker.models:
-                raise ArtefactError("the reranker was trained on no translations to choose among")
-        if self.neural:
-            self.neural.check(self.retriever)
+        self.strategy.check(translator, self.reranker)
+        for ranker in self.rankers:
+            ranker.check(self.retriever)
         language = self.retriever.analyzer.language
         for part, wanted in (
-            ("the translator translates into", self.translator and self.translator.target_language),
+            ("the translator translates into", translator and translator.target_language),
             ("the reranker was trained on", self.reranker and self.reranker.language),
         ):
             if wanted and wanted != language:
@@ -82,101 +80,162 @@ class Searcher:
     def open(
         cls,
         index: StrPath | Retriever,
-        translator: StrPath | None = None,
+        translator: Any = None,
         reranker: StrPath | Reranker | None = None,
-        strategy: str | None = None,
+        strategy: Any = None,
         feedback: bool = True,
         *,
+        rankers: Iterable[Any] = (),
         nbest: int = 20,
+        k1: float | None = None,
+        b: float | None = None,
+        feedback_documents: int | None = None,
+        feedback_terms: int | None = None,
+        feedback_weight: float | None = None,
+        without: Iterable[str] = (),
+        weights: str = RETRIEVAL,
+        vectors: StrPath | None = None,
+        cross_encoder: str | None = None,
+        cross_depth: int | None = None,
+        cross_multilingual: bool = False,
+        neural: Ranker | None = None,
         sources: Sequence[str] | None = None,
-        neural: "NeuralRanker | None" = None,
+        plugins: Any = (),
+        models: Models | None = None,
     ) -> "Searcher":
-        """Open artefacts by path. An open index or reranker can be shared between searchers.
+        """Assemble a searcher from the names and settings of `clir search`, or from objects.
 
-        `index` may also be a Lucene index or an OpenSearch address.
         `sources` are the texts that an n-best file translates, in its order.
+        Searchers that are given the same `models` share what they open, and its plug-ins.
         """
-        retriever = open_retriever(index) if isinstance(index, str | PathLike) else index
-        if isinstance(reranker, str | PathLike):
-            reranker = Reranker.open(reranker)
-        opened = None
+        if not cross_encoder and (cross_depth is not None or cross_multilingual):
+            raise InputError("--cross-depth and --cross-multilingual need --cross-encoder MODEL")
+        models = models or Models(plugins)
+        left_out = {*_listed(without), *([] if feedback else [FEEDBACK])}
+        given = {
+            "documents": feedback_documents,
+            "terms": feedback_terms,
+            "weight": feedback_weight,
+        }
+        strategy = make_strategy(
+            strategy or _usual_strategy(translator, reranker),
+            models.plugins,
+            left_out - RECOVERY_PARTS,
+            {key: value for key, value in given.items() if value is not None},
+        )
+        stages = [
+            models.plugins.make(RANKER, Named.of(each))
+            if isinstance(each, str | Mapping | Named)
+            else each
+            for each in _listed(rankers)
+        ]
+        retriever = models.retriever(index, k1, b)
+        if vectors or cross_encoder:
+            neural = models.neural(vectors, cross_encoder, cross_depth, cross_multilingual)
         if translator is not None:
-            from clir.translate.open import RETRIEVAL, open_translator
-
-            words = getattr(retriever, "words", None)
-            opened = open_translator(
-                translator, weights=RETRIEVAL, sources=sources, collection=words
-            )
-        return cls(retriever, opened, reranker, strategy, feedback, nbest, neural=neural)
+            translator = models.translator(translator, retriever, weights, sources)
+        if methods := left_out & RECOVERY_PARTS:
+            if translator is None:
+                raise InputError(f"only a translator can go without '{min(methods)}'")
+            translator = translator.without(methods)
+        opened = None if reranker is None else models.reranker(reranker)
+        return cls(
+            retriever, translator, opened, strategy, [*filter(None, [neural]), *stages], nbest
+        )
 
     @property
     def settings(self) -> dict[str, Any]:
         """The choices that shape the results, defaults included."""
-        strategy = self._strategy
-        feedback = self.feedback and strategy == "default"
-        neural = self.neural.settings if self.neural else {}
-        return {"strategy": strategy, "feedback": feedback, "nbest": self.nbest} | neural
+        bm25 = self.retriever.bm25
+        settings = {"strategy": self.strategy.name, **self.strategy.settings, "nbest": self.nbest}
+        settings |= {"k1": bm25.k1, "b": bm25.b, **self.retriever.identity}
+        for ranker in self.rankers:
+            settings |= ranker.settings
+        return settings | {"rankers": [ranker.name for ranker in self.rankers]}
 
-    @property
-    def _strategy(self) -> str:
-        return self.strategy or ("default" if self.translator or self.reranker else "first-best")
+    def context(self, text: str) -> QueryContext:
+        """The text with its translations, as strategies and rankers are given it."""
+        limits.check_query(text)
+        return QueryContext(text, self.retriever, self.translator, self.nbest, self.reranker)
 
     def rewrite(self, text: str, translation: str | None = None) -> Rewrite:
         """The query for a text. A given `translation` is searched for in place of our own."""
-        return self._rewrite(self._translate(text), translation)
+        context = self.context(text)
+        query = self._query(self._searched(context, translation))
+        return Rewrite(context, query, self.strategy, translation)
 
     def search(self, text: str, k: int = 10, translation: str | None = None) -> Result:
         _check_hits(k)
         start = time.perf_counter()
-        evidence = self._translate(text)
+        context = self.context(text)
         translated = time.perf_counter()
-        rewrite = self._rewrite(evidence, translation)
+        searched = self._searched(context, translation)
+        query = self._query(searched)
         rewritten = time.perf_counter()
-        hits = list(map(Hit._make, self._retrieve(rewrite, translation or text, k).items()))
+        hits = list(self._hits(searched, query, k))
         timings = {
             "translate": translated - start,
             "rewrite": rewritten - translated,
             "retrieve": time.perf_counter() - rewritten,
         }
-        return Result(hits, rewrite, timings)
+        return Result(hits, Rewrite(context, query, self.strategy, translation), timings)
 
-    def run(self, topics: Mapping[str, str], k: int = 1000) -> dict[str, dict[str, float]]:
-        """For each topic, document ids and scores in rank order. It uses all cores."""
+    def run(self, topics: Any, k: int = 1000) -> Run:
+        """For each topic, document ids and scores in rank order. It uses all cores.
+
+        `topics` is a dict of id and text, or a data frame of `qid` and `query`.
+        """
         _check_hits(k)
+        texts = topics_of(topics)
 
         def search(topic: str) -> dict[str, float]:
             try:
-                return self._retrieve(self.rewrite(topics[topic]), topics[topic], k)
+                context = self.context(texts[topic])
+                hits = self._hits(context, self._query(context), k)
             except ArtefactError:
                 raise
             except InputError as error:
                 raise InputError(f"topic {topic}: {error}") from error
+            return dict(zip(hits.ids, hits.scores.tolist(), strict=True))
 
-        spread = process_map if self._forks_safely else thread_map
-        results = track(spread(search, list(topics)), "Searching topics", len(topics))
-        return dict(zip(topics, results, strict=True))
+        stages: list[Any] = [self.retriever, self.strategy, *self.rankers]
+        stages += filter(None, [self.translator, self.reranker])
+        spread = process_map if all(stage.self_contained for stage in stages) else thread_map
+        results = track(spread(search, list(texts)), "Searching topics", len(texts))
+        return Run(zip(texts, results, strict=True))
 
-    @property
-    def _forks_safely(self) -> bool:
-        """Only our own engine and decoder are known to hold no connection, JVM or native thread."""
-        ours = self.translator is None or getattr(self.translator, "forks_safely", False)
-        return ours and isinstance(self.retriever, Index) and not self.neural
+    def _searched(self, context: QueryContext, translation: str | None) -> QueryContext:
+        if translation is None:
+            return context
+        limits.check_query(translation)
+        return QueryContext(translation, self.retriever, reranker=self.reranker)
 
-    def _translate(self, text: str) -> Evidence:
-        limits.check_query(text)
-        return Evidence(text, self.retriever, self.translator, self.nbest)
+    def _query(self, context: QueryContext) -> Query:
+        if context.is_empty:
+            return context.queries[0]
+        query = self.strategy.query(context)
+        if not isinstance(query, Query):
+            raise InputError(f"the strategy {self.strategy.name} must return a clir.Query")
+        # Operators filter by the translation that the user is shown, whatever else is scored.
+        if context.boolean and not query.clauses:
+            return replace(query, clauses=context.queries[0].clauses)
+        return query
 
-    def _rewrite(self, evidence: Evidence, translation: str | None) -> Rewrite:
-        if translation is not None:
-            limits.check_query(translation)
-        without = self.without if self.feedback else self.without | {"feedback"}
-        return Rewrite(evidence, self.reranker, self._strategy, without, translation)
+    def _hits(self, context: QueryContext, query: Query, k: int) -> Hits:
+        depth = max([k, *(ranker.depth for ranker in self.rankers)])
+        hits = Hits(self.retriever, query, *context.search(query, depth))
+        for ranker in self.rankers:
+            hits = apply_ranker(ranker, context, hits)
+        return hits[:k]
 
-    def _retrieve(self, rewrite: Rewrite, text: str, k: int) -> dict[str, float]:
-        if self.neural:
-            return self.neural.rank(self.retriever, rewrite.query, text, rewrite.reranked, k)
-        keys, scores = rewrite.ranking(k)
-        return dict(zip(self.retriever.document_ids(keys), scores.tolist(), strict=True))
+
+def _usual_strategy(translator: object, reranker: object) -> Strategy:
+    return FirstBest() if translator is None and reranker is None else Default()
+
+
+def _listed(given: Any) -> list[Any]:
+    """One name, object or function stands for a list of one."""
+    return list(given) if isinstance(given, list | tuple | set | frozenset) else [given]
 
 
 def _check_hits(k: int) -> None:

@@ -2,22 +2,22 @@
 
 from collections.abc import Iterator
 
+from clir.context import QueryContext
 from clir.query import Query
-from clir.rerank.evidence import Evidence
 
 # Searches for the terms that still have no word, and the documents read after each.
 SEARCHES, DOCUMENTS = 10, 3
 
 
-def surface_words(query: Query, translation: str, evidence: Evidence) -> dict[str, str]:
+def surface_words(query: Query, translation: str, context: QueryContext) -> dict[str, str]:
     """A term for which no word is found stands for itself."""
     terms = [*query.terms, *(term for group in query.groups for term in group.alternatives)]
     for required, excluded in query.clauses:
         terms += sorted(t for part in (required, *excluded) for any_of in part for t in any_of)
     words = {term: term for term in terms}
     missing = set(terms)
-    analyse = evidence.retriever.analyzer.terms
-    for text in _texts(translation, evidence, missing):
+    analyse = context.retriever.analyzer.terms
+    for text in _texts(translation, context, missing):
         for word in text.replace("-", " ").replace("/", " ").split():
             match analyse(word):
                 case [term] if term in missing:
@@ -28,12 +28,12 @@ def surface_words(query: Query, translation: str, evidence: Evidence) -> dict[st
     return words
 
 
-def _texts(translation: str, evidence: Evidence, missing: set[str]) -> Iterator[str]:
+def _texts(translation: str, context: QueryContext, missing: set[str]) -> Iterator[str]:
     """Texts that may hold the missing terms, the cheapest first."""
     yield translation
-    yield from (hypothesis.text for hypothesis in evidence.hypotheses)
-    yield from (option.text for word in evidence.source_words for option in word.alternatives)
-    retriever = evidence.retriever
+    yield from (hypothesis.text for hypothesis in context.hypotheses)
+    yield from (option.text for word in context.source_words for option in word.alternatives)
+    retriever = context.retriever
     for _ in range(SEARCHES):
         sought = sorted(missing)
         keys = retriever.search([Query(dict.fromkeys(sought, 1.0))], DOCUMENTS)[0].keys

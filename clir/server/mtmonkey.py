@@ -17,8 +17,8 @@ from clir.server.routes import problems, reply
 from clir.server.service import Service
 from clir.server.worker import Worker
 from clir.translate.adapt.sentences import SentenceTranslator
-from clir.translate.open import SENTENCE
 from clir.translate.outside.mtmonkey import ALIGNMENT_KEYS, MOST_VARIANTS, Code
+from clir.translation import SENTENCE
 
 URL_BYTES = 10_000
 TEXT_CHARACTERS = 20_000

@@ -3,16 +3,18 @@
 import time
 from collections.abc import Sequence
 
+import numpy as np
+
+from clir.bm25 import idf
 from clir.errors import InputError
 from clir.formats.opensearch import term_weights, to_opensearch
 from clir.query import Condition
-from clir.rerank.terms import idf
-from clir.search.searcher import Rewrite
+from clir.search.rewrite import Rewrite
 from clir.server import schemas
 from clir.server.service import Service
 from clir.server.settings import OFFSET
 from clir.server.snippets import Passage, make_snippet, make_title
-from clir.translate.open import QUERY, SENTENCE
+from clir.translation import QUERY, SENTENCE
 
 # Minor alternatives and feedback terms are not highlighted: only those this near the heaviest.
 HIGHLIGHT_SHARE = 0.3
@@ -132,7 +134,7 @@ def _reading(rewritten: Rewrite, language: str, asked: str) -> schemas.Reading:
 
 
 def _alternatives(rewritten: Rewrite, features: bool) -> list[schemas.Alternative]:
-    hypotheses, prediction = rewritten.evidence.hypotheses, rewritten.prediction
+    hypotheses, prediction = rewritten.context.hypotheses, rewritten.context.prediction_if_any
     predicted = prediction.precision.tolist() if prediction else [None] * len(hypotheses)
     alternatives: list[schemas.Alternative] = [
         {"text": hypothesis.text, "score": hypothesis.score, "predicted_p10": precision}
@@ -141,7 +143,7 @@ def _alternatives(rewritten: Rewrite, features: bool) -> list[schemas.Alternativ
     if features:  # naming every value is slow
         for alternative, candidate in zip(alternatives, rewritten.candidates, strict=True):
             alternative["features"] = dict(candidate.features)
-    if rewritten.evidence.boolean:  # the predictions favour whatever filters least
+    if rewritten.context.boolean:  # the predictions favour whatever filters least
         return alternatives
     return sorted(alternatives, key=lambda alternative: -(alternative["predicted_p10"] or 0))
 
@@ -153,7 +155,7 @@ def _highlighted_terms(service: Service, rewritten: Rewrite) -> dict[str, float]
     terms = [term for term, weight in weights.items() if weight >= least or term in shown]
     index = service.index
     documents = index.document_frequencies(index.term_numbers(terms))
-    rarities = idf(documents, index.document_count).tolist()
+    rarities = idf(documents, index.document_count, np.log).tolist()
     return {term: weights[term] * rarity for term, rarity in zip(terms, rarities, strict=True)}
 
 

@@ -3,33 +3,32 @@
 import os
 import re
 from contextlib import suppress
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
+from clir.adapter import adapt
 from clir.errors import InputError, ServiceError
-from clir.index.open import engine_settings, lucene_commits, open_retriever
-from clir.index.reader import Index
-from clir.rerank.reranker import Reranker
-from clir.retrieval import Retriever
-from clir.runtime.files import MANIFEST, fingerprint
+from clir.index.lucene.files import lucene_commits
+from clir.runtime.files import MANIFEST
 from clir.runtime.progress import log
+from clir.search.models import Models
 from clir.search.searcher import Searcher
 from clir.server.detect import Detector, Usage, collection_usage, vocabulary_usage
 from clir.server.matches import Matcher
 from clir.server.settings import Settings
 from clir.text.analyzer import Analyzer
 from clir.translate.adapt.sentences import SentenceTranslator
-from clir.translate.open import QUERY, RETRIEVAL, SENTENCE, open_translator, translator_of
-from clir.translate.translator import PhraseTranslator
-from clir.translation import Translator
-
-_LABELLED = re.compile(r"(?:([a-z]{2,3})(?:-([a-z]{2,3}))?=)?(.*)", re.DOTALL)
+from clir.translate.names import parse_labelled
+from clir.translation import QUERY, RECOVERY_PARTS, RETRIEVAL, SENTENCE, Translator
 
 
 def manifests(settings: Settings) -> list[bytes]:
     """What changes when the index or a model is rebuilt."""
     found = [os.fsencode(commit) for commit in lucene_commits(settings.index)]
-    for path in (settings.index, settings.reranker, *(_parse(t)[2] for t in settings.translators)):
+    translators = [
+        path for given in settings.translators for path in parse_labelled(given)[2].paths()
+    ]
+    for path in (settings.index, *map(settings.search.get, ("reranker", "vectors")), *translators):
         with suppress(OSError):
             found += [Path(path, MANIFEST).read_bytes()] if path else []
     return found
@@ -38,37 +37,36 @@ def manifests(settings: Settings) -> list[bytes]:
 class Service:
     def __init__(self, settings: Settings) -> None:
         self.manifests = manifests(settings)  # first, so that no rebuild goes unnoticed
-        self.index = index = open_retriever(settings.index)
+        search = dict(settings.search)
+        models = Models(search.pop("plugins", ()))
+        opening = partial(Searcher.open, settings.index, models=models, **search)
+        plain = opening(without=set(search.get("without", ())) - RECOVERY_PARTS)
+        self.index = index = plain.retriever
         if index.words is None:
             raise InputError("stores no text to show in results", settings.index)
-        self.index_version = _version(index, settings.index)
         self.language = index.analyzer.language
-        reranker = Reranker.open(settings.reranker) if settings.reranker else None
-        plain = Searcher(index, None, reranker, settings.strategy, settings.feedback)
         self.searchers = {self.language: plain}
         self.systems: dict[tuple[str, str], dict[str, SentenceTranslator]] = {}
         words, counts = index.words()
         usages = {self.language: [collection_usage(words, counts, self.language)]}
 
         for given in settings.translators:
-            translator = self._open(given)
+            translator = self._open(given, models, search.get("weights", RETRIEVAL))
             source, target = translator.source_language, translator.target_language
             if (source, target) in self.systems:
                 raise InputError(f"two translators are from '{source}' to '{target}'; give one")
-            system = translator.system if isinstance(translator, PhraseTranslator) else None
             self.systems[source, target] = {
                 name: SentenceTranslator(
-                    translator_of(system, weights=name) if system else translator
+                    _with_languages(translator.with_weight_set(name), source, target)
                 )
                 for name in (QUERY, SENTENCE)
             }
             if target == self.language != source:
-                self.searchers[source] = replace(plain, translator=translator)
+                self.searchers[source] = opening(translator=translator)
                 usages[source] = []
-                if system:
-                    lexicon = system.lexicon
-                    usages[source].append(vocabulary_usage(system.source, lexicon.source_counts))
-                    usages[target].append(vocabulary_usage(system.target, lexicon.target_counts))
+                if counted := translator.word_counts():
+                    usages[source].append(vocabulary_usage(*counted[0]))
+                    usages[target].append(vocabulary_usage(*counted[1]))
 
         self._detector = Detector(usages)
         # A Lucene index's terms go by Snowball's names too.
@@ -79,11 +77,6 @@ class Service:
         }
         self._warm_up(usages)
 
-    @property
-    def index_is_gone(self) -> bool:
-        """An OpenSearch index has no manifest to watch; a search finds out that it was rebuilt."""
-        return getattr(self.index, "replaced", False)
-
     def language_of(self, text: str, given: str) -> str:
         """The loaded language that a code such as `de` or `de-AT` names, or else a guess."""
         language = re.split("[-_]", given.lower())[0] if given else self._detector.detect(text)
@@ -91,22 +84,18 @@ class Service:
             raise InputError(f"lang: {given!r} is not one of {', '.join(self.searchers)}")
         return language
 
-    def _open(self, given: str) -> Translator:
-        source, target, path = _parse(given)
-        translator = open_translator(path, weights=RETRIEVAL, collection=self.index.words)
+    def _open(self, given: str, models: Models, weights: str) -> Translator:
+        source, target, name = parse_labelled(given)
+        translator = models.translator(name, self.index, weights, None)
         own = translator.source_language, translator.target_language
         if all(own):
             if source and (source, target or own[1]) != own:
-                raise InputError(
-                    f"{given.partition('=')[0]}= names a translator of {'-'.join(own)}"
-                )
+                label = given.partition("=")[0]
+                raise InputError(f"{label}= names a translator of {'-'.join(own)}")
             return translator
-        if not isinstance(translator, PhraseTranslator):
-            raise InputError("cannot translate new queries, so it cannot be served", path)
-        if not source:
-            raise InputError(f"does not state its languages; give it as, say, de={path}", path)
-        languages = {"source_language": source, "target_language": target or self.language}
-        return replace(translator, model=replace(translator.model, **languages))  # type: ignore[arg-type]
+        if not (source := source or own[0]):
+            raise InputError(f"does not state its languages; give it as, say, de={name}", str(name))
+        return _with_languages(translator, source, target or own[1] or self.language)
 
     def _warm_up(self, usages: dict[str, list[Usage]]) -> None:
         """Load every kernel, with known, misspelt, compound and unknown words, and operators."""
@@ -122,18 +111,12 @@ class Service:
                 log.warning("A remote translator is not answering yet: %s", error)
         for systems in self.systems.values():
             for system in systems.values():
-                if isinstance(system.translator, PhraseTranslator):
+                if system.translator.self_contained:
                     system.translate_text("Abc 1. Zyxwvutin.")
 
 
-def _version(index: Retriever, path: str) -> str:
-    if isinstance(index, Index):
-        return index.artefact.manifest["checksum"]
-    return engine_settings(index).get("generation") or fingerprint(lucene_commits(path)[-1])
-
-
-def _parse(given: str) -> tuple[str | None, str | None, str]:
-    """The source and target language, where they precede the path, and the path."""
-    match = _LABELLED.fullmatch(given)
-    assert match
-    return match[1], match[2], match[3]
+def _with_languages(translator: Translator, source: str, target: str) -> Translator:
+    if (translator.source_language, translator.target_language) == (source, target):
+        return translator
+    languages = {"source_language": source, "target_language": target}
+    return adapt(Translator, "translate", translator, **languages)

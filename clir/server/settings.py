@@ -1,6 +1,8 @@
 """What to serve and how, and the limits that only the service has."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
 HITS = 100
 OFFSET = 1_000
@@ -15,9 +17,7 @@ class Settings:
 
     index: str
     translators: tuple[str, ...] = ()
-    reranker: str | None = None
-    strategy: str | None = None
-    feedback: bool = True
+    search: Mapping[str, Any] = field(default_factory=dict)  # further arguments of `Searcher.open`
     host: str = "127.0.0.1"
     port: int = 8000
     workers: int = 1

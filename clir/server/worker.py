@@ -55,7 +55,7 @@ class Worker:
         parent = multiprocessing.parent_process()
         await asyncio.sleep(0.05)  # lets the socket start listening first
         while not parent or parent.is_alive():
-            index = self.service.index_version
+            index = self.service.index.version
             with suppress(OSError):  # on a full disk, /health shows the silence
                 self.roster.report(WorkerState(index, self._reload_failed))
             await asyncio.sleep(POLL_SECONDS)
@@ -65,7 +65,7 @@ class Worker:
         while True:
             await asyncio.sleep(POLL_SECONDS)
             wanted = manifests(self.settings)
-            if wanted == self.service.manifests and not self.service.index_is_gone:
+            if wanted == self.service.manifests and not self.service.index.replaced:
                 self._reload_failed = False
                 continue
             try:

@@ -6,10 +6,10 @@ from itertools import chain, zip_longest
 import numpy as np
 
 from clir.errors import InputError
-from clir.translation import NO_SPANS, Hypothesis, LexicalTranslator, Translation, Translator
+from clir.translation import NO_SPANS, Hypothesis, SourceWord, Translation, Translator
 
 
-class PooledTranslator:
+class Ensemble(Translator):
     """The members take turns to give their next best hypothesis.
 
     Scores of different models cannot be compared, so each is taken relative to its model's best;
@@ -20,13 +20,23 @@ class PooledTranslator:
 
     def __init__(self, members: Sequence[Translator]) -> None:
         self.members = tuple(members)
-        self.source_language = _agreed("from", [member.source_language for member in members])
-        self.target_language = _agreed("into", [member.target_language for member in members])
+        self._source = _agreed("from", [member.source_language for member in members])
+        self._target = _agreed("into", [member.target_language for member in members])
+        self.self_contained = all(member.self_contained for member in members)
         # Positions in the source are those of one member: the first with a lexicon.
-        lexical = [m for m in self.members if isinstance(m, LexicalTranslator)]
-        self._lead = self.members.index(lexical[0]) if lexical else 0
-        if lexical:
-            self.alternatives = lexical[0].alternatives
+        self._lead = next((n for n, member in enumerate(members) if member.has_lexicon), 0)
+        self.has_lexicon = members[self._lead].has_lexicon
+
+    @property
+    def source_language(self) -> str:
+        return self._source
+
+    @property
+    def target_language(self) -> str:
+        return self._target
+
+    def alternatives(self, source: Sequence[str]) -> list[SourceWord]:
+        return self.members[self._lead].alternatives(source)
 
     def translate(self, text: str, n: int = 1) -> Translation:
         translations = [member.translate(text, n) for member in self.members]
@@ -36,7 +46,7 @@ class PooledTranslator:
 
         columns: dict[str, np.ndarray] = {}
         for number, hypotheses in enumerate(lists):
-            # The first to use a name keeps it, so a reranker trained without the pool still fits.
+            # The first to use a name keeps it, so a reranker trained on one member still fits.
             for name, column in _features(number, hypotheses, texts).items():
                 columns[f"Member{number}{name}" if name in columns else name] = column
         odds = np.sum([columns[f"Pooled{number}_1"] for number in range(len(lists))], axis=0)
@@ -45,13 +55,13 @@ class PooledTranslator:
         lead = translations[self._lead]
         spans = {hypothesis.text: hypothesis.alignment for hypothesis in lead.hypotheses}
         names, values = tuple(columns), np.column_stack(list(columns.values()))
-        pooled = [
+        joint = [
             Hypothesis(text, score, names, row, spans.get(text, NO_SPANS))
             for text, score, row in zip(texts, scores.tolist(), values, strict=True)
         ]
-        pooled.sort(key=lambda hypothesis: -hypothesis.score)
-        copied = tuple(word for word in lead.untranslated if word in pooled[0].text.split())
-        return Translation(lead.source, tuple(pooled), copied)
+        joint.sort(key=lambda hypothesis: -hypothesis.score)
+        copied = tuple(word for word in lead.untranslated if word in joint[0].text.split())
+        return Translation(lead.source, tuple(joint), copied)
 
 
 def _features(
@@ -75,5 +85,5 @@ def _features(
 def _agreed(side: str, languages: list[str]) -> str:
     known = sorted(set(filter(None, languages)))
     if len(known) > 1:
-        raise InputError(f"cannot pool translators {side} {' and '.join(known)}")
+        raise InputError(f"cannot join translators {side} {' and '.join(known)}")
     return known[0] if known else ""

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import ClassVar, Literal, Protocol, get_args
+from typing import Literal, Protocol, Self, get_args
 
 import numpy as np
 
@@ -13,6 +13,8 @@ from clir.formats.moses_nbest import value_names
 from clir.limits import check_nbest, check_query
 from clir.text.operators import split_operators
 from clir.text.tokenizer import is_literal, tokenize
+from clir.translate.adapt.glossary import Glossary
+from clir.translate.adapt.recase import Recaser
 from clir.translate.decode.decoder import Decoded, decode
 from clir.translate.decode.features import (
     OPTIONS,
@@ -26,10 +28,11 @@ from clir.translate.decode.model import DecoderModel
 from clir.translate.decode.options import OPERATOR
 from clir.translate.decode.span_option import OptionProvider, SpanOption
 from clir.translate.system import System, Weights
-from clir.translation import Hypothesis, SourceWord, Translation
+from clir.translate.vocabulary import Vocabulary
+from clir.translation import Hypothesis, SourceWord, Translation, Translator
 
 BEAM = 400
-RECOVERY = "Recovery"
+RECOVERY_FEATURE = "Recovery"
 Distinct = Literal["terms", "surface"]
 
 
@@ -44,7 +47,7 @@ class WordKnowledge(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
-class PhraseTranslator:
+class PhraseTranslator(Translator):
     """Immutable and safe to share between threads; `dataclasses.replace` changes a setting."""
 
     model: DecoderModel
@@ -55,7 +58,7 @@ class PhraseTranslator:
     recovery: WordKnowledge | None = None
     providers: tuple[tuple[str, OptionProvider], ...] = ()
     system: System | None = None  # None for a moses.ini
-    forks_safely: ClassVar[bool] = True
+    has_lexicon = self_contained = True
 
     def __post_init__(self) -> None:
         if self.beam < 1 or self.distinct not in get_args(Distinct):
@@ -96,11 +99,11 @@ class PhraseTranslator:
     def weights(self) -> dict[str, list[float]]:
         return named_weights(self.features, self.vector)
 
-    def with_weights(self, weights: Weights) -> "PhraseTranslator":
+    def with_weights(self, weights: Weights) -> Self:
         """A translator in which these weights replace the current ones of their features."""
         return replace(self, given_weights={**self.given_weights, **weights})
 
-    def with_options(self, provider: OptionProvider, name: str = "Options") -> "PhraseTranslator":
+    def with_options(self, provider: OptionProvider, name: str = "Options") -> Self:
         """A translator that also uses a provider's options, under the feature `<name>0`."""
         return replace(self, providers=(*self.providers, (name, provider)))
 
@@ -116,12 +119,34 @@ class PhraseTranslator:
         check_query("".join(tokens))
         return self._translate([self._respelled(tokens, text)], [], n)
 
+    def translate_sentence(self, text: str, n: int = 1, tokenized: bool = False) -> Translation:
+        if tokenized:
+            return self.translate_tokens(text.lower().split(), n)
+        return self.translate_tokens(self.tokenize(text), n, text=text)
+
+    def recase(
+        self, hypothesis: Hypothesis, source: Sequence[str], surface: Sequence[str]
+    ) -> list[str]:
+        """A glossary's terms are written as the glossary has them."""
+        words = hypothesis.text.split()
+        tokens = self._recaser.recase(words, surface)
+        for glossary in (p for _, p in self.providers if isinstance(p, Glossary)):
+            for start, end, first, last in hypothesis.alignment.tolist():
+                if written := glossary.written(source[start : end + 1], words[first : last + 1]):
+                    tokens[first : last + 1] = written
+        return tokens
+
     def alternatives(self, source: Sequence[str]) -> list[SourceWord]:
         return self.recovery.alternatives(source) if self.recovery else []
 
     @cached_property
+    def _recaser(self) -> Recaser:
+        system = self.system
+        return Recaser(system.target, system.extras) if system else Recaser(Vocabulary.of([]), {})
+
+    @cached_property
     def _providers(self) -> tuple[tuple[str, OptionProvider], ...]:
-        recovery = ((RECOVERY, self._recovered),) if self.recovery else ()
+        recovery = ((RECOVERY_FEATURE, self._recovered),) if self.recovery else ()
         return recovery + self.providers
 
     def _recovered(self, tokens: Sequence[str]) -> list[SpanOption]:

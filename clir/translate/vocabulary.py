@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from itertools import pairwise
+from typing import Any
 from zlib import crc32
 
 import numpy as np
@@ -66,6 +67,9 @@ class Vocabulary:
         # The steps of a translation ask about the same few words.
         self._ids = WordMemo(partial(_find, self._text, self._offsets, *buckets))
         self._size = len(self.offsets) - 1
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Vocabulary, (self.arrays,)
 
     @classmethod
     def of(cls, words: Iterable[str]) -> "Vocabulary":

@@ -7,7 +7,7 @@ import pytest
 from clir.errors import InputError
 from clir.experiment.adaptation import run_study
 from clir.translate.adapt.fit import perplexities, unknown_rate
-from clir.translate.open import translator_of
+from clir.translate.trained import translator_of
 
 STUDY = """
 kind = "adaptation"

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from clir.errors import InputError
-from clir.translate.open import translator_of
 from clir.translate.train import train_translator
+from clir.translate.trained import translator_of
 
 MEDICAL = 'parallel = "medical.tsv"\n'
 BOTH = 'parallel = ["medical.tsv", "general.tsv"]\n'

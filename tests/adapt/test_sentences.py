@@ -7,7 +7,7 @@ from clir.text.tokenizer import tokenize, tokenize_surface
 from clir.translate.adapt.detokenize import detokenize
 from clir.translate.adapt.recase import Recaser, train_recaser
 from clir.translate.adapt.sentences import SentenceTranslator
-from clir.translate.open import translator_of
+from clir.translate.trained import translator_of
 from clir.translate.vocabulary import Vocabulary
 
 

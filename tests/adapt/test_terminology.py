@@ -3,7 +3,7 @@ import pytest
 from clir.errors import InputError
 from clir.translate.adapt.glossary import Glossary
 from clir.translate.adapt.sentences import SentenceTranslator
-from clir.translate.open import translator_of
+from clir.translate.trained import translator_of
 
 GENERAL = 'parallel = "general.tsv"\nrecovery = []\n'
 

@@ -14,9 +14,11 @@ from clir import limits
 from clir.errors import InputError
 from clir.formats.topics import read_topics
 from clir.text.analyzer import Analyzer
-from clir.translate.open import WEIGHT_SETS, open_decoder, translator_of
+from clir.translate.open import open_decoder
 from clir.translate.outside.moses_export import export_moses
 from clir.translate.system import System
+from clir.translate.trained import translator_of
+from clir.translation import WEIGHT_SETS
 from tests import manual
 
 THREADS = {**os.environ, "CLIR_THREADS": "3"}

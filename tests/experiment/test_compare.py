@@ -34,10 +34,11 @@ def test_tenths_are_tested_like_the_whole_numbers_they_stand_for(pairs):
 
 def test_a_topic_counts_once_however_many_languages_it_has():
     system, baseline = scores([0.3, 0.5, 0.4, 0.1]), scores([0.1, 0.2, 0.3, 0.1])
-    pooled = compare(average_by_topic([system] * 3), average_by_topic([baseline] * 3))
-    assert pooled == compare(system, baseline) == (3, 1, 0, 0.25)
+    joint = compare(average_by_topic([system] * 3), average_by_topic([baseline] * 3))
+    assert joint == compare(system, baseline)
+    assert joint[:4] == (3, 1, 0, 0.25)
 
 
 def test_languages_that_cancel_out_tie():
     system = average_by_topic([scores([0.1]), scores([0.2]), scores([0.3])])
-    assert compare(system, scores([0.2])) == (0, 1, 0, 1.0)
+    assert compare(system, scores([0.2]))[:4] == (0, 1, 0, 1.0)

@@ -1,7 +1,7 @@
 import pytest
 
 from clir.errors import InputError
-from clir.experiment.build import build
+from clir.experiment.build import run_recipe
 from clir.recipes.index import IndexRecipe
 from clir.recipes.sections import load_recipe
 
@@ -44,7 +44,7 @@ def test_a_fault_is_one_line_with_file_and_key(recipe, monkeypatch, text, messag
     monkeypatch.delenv("CLIR_DATA", raising=False)
     recipe.write_text(text)
     with pytest.raises(InputError) as error:
-        build(recipe)
+        run_recipe(recipe)
     assert str(error.value).startswith(f"{recipe}: ")
     assert message in str(error.value)
     assert "\n" not in str(error.value)

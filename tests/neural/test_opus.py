@@ -1,7 +1,7 @@
 import pytest
 
 from clir.errors import InputError, ServiceError
-from clir.experiment.build import build
+from clir.experiment.build import run_recipe
 from clir.formats.documents import read_documents
 from clir.formats.parallel import read_parallel
 from tests.neural.hosts import Opus
@@ -76,10 +76,10 @@ def test_a_recipe_is_current_without_asking_again(opus, tmp_path):
     head = 'kind = "translator"\nsource = "de"\ntarget = "en"\n'
     recipe.write_text(f'{head}parallel = "opus:EMEA/v3"')
     manifest = tmp_path / "de-en/manifest.json"
-    build(recipe)
+    run_recipe(recipe)
     built = manifest.stat().st_mtime_ns, manifest.read_text()
-    build(recipe)
+    run_recipe(recipe)
     assert (manifest.stat().st_mtime_ns, len(opus.asked)) == (built[0], 2)
     recipe.write_text(f'{head}parallel = "opus:EMEA/v2"')
-    build(recipe)
+    run_recipe(recipe)
     assert manifest.read_text() != built[1]

@@ -11,9 +11,10 @@ import pytest
 from clir import Searcher
 from clir.errors import InputError
 from clir.experiment.keys import ExperimentRecipe
-from clir.experiment.rows import plan_rows
+from clir.experiment.rows import table_rows
 from clir.neural import ranker
 from clir.neural.ranker import NeuralRanker
+from clir.plugins import Plugins
 from clir.recipes.sections import check_recipe, read_toml
 
 
@@ -39,7 +40,7 @@ def plain(demo):
 
 @pytest.fixture
 def dense(plain):
-    return replace(plain, neural=NeuralRanker(Dense(plain.retriever.document_count)))
+    return replace(plain, rankers=[NeuralRanker(Dense(plain.retriever.document_count))])
 
 
 def ids(result):
@@ -47,7 +48,7 @@ def ids(result):
 
 
 def test_fusion_against_its_definition(plain, dense):
-    vectors, count = dense.neural.vectors, plain.retriever.document_count
+    vectors, count = dense.rankers[0].vectors, plain.retriever.document_count
     rows = dict(zip(plain.retriever.document_ids(np.arange(count)), vectors.matrix, strict=True))
     bm25 = dict(plain.search("chest pain", count).hits)
 
@@ -67,7 +68,7 @@ def test_fusion_against_its_definition(plain, dense):
 
 
 def test_ties_fall_to_the_greater_id(dense):
-    dense.neural.vectors.matrix[:] = 0
+    dense.rankers[0].vectors.matrix[:] = 0
     every = dense.retriever.document_ids(np.arange(dense.retriever.document_count))
     assert ids(dense.search("zyxwv", 3)) == sorted(every, reverse=True)[:3]
 
@@ -79,7 +80,7 @@ def test_dense_retrieval_adds_nothing_to_a_filter_or_an_empty_query(plain, dense
 
 def test_what_the_model_reads(demo, dense):
     dense.search("pain NOT chest OR back")
-    assert dense.neural.vectors.read == ["pain back"]
+    assert dense.rankers[0].vectors.read == ["pain back"]
     for multilingual, wanted in ((False, "fever"), (True, "Fieber")):
         vectors = Dense(dense.retriever.document_count, multilingual)
         Searcher.open(demo.index, demo.translator("de"), neural=NeuralRanker(vectors)).search(
@@ -90,26 +91,28 @@ def test_what_the_model_reads(demo, dense):
 
 def test_a_cross_encoder_reorders_only_its_depth(plain):
     contrary = SimpleNamespace(scores=lambda _, documents: 1e3 * np.arange(len(documents)) - 1e4)
-    crossed = replace(plain, neural=NeuralRanker(cross_encoder=contrary, depth=3))
+    crossed = replace(plain, rankers=[NeuralRanker(cross_encoder=contrary, cross_depth=3)])
     before = ids(plain.search("pain", 6))
     assert len(before) == 6
     assert ids(crossed.search("pain", 6)) == [*before[2::-1], *before[3:]]
     assert ids(crossed.search("pain", 1)) == [before[2]]
     assert not crossed.search("zyxwv").hits
     with pytest.raises(InputError, match="depth must be"):
-        NeuralRanker(cross_encoder=contrary, depth=0)
+        NeuralRanker(cross_encoder=contrary, cross_depth=0)
 
 
 def rows_with(demo, neural):
     row = {"name": "n", "strategy": "default", "without": ["typo", "synonyms"], "neural": neural}
     table = read_toml(demo.recipe) | {"systems": [row]}
-    return plan_rows(check_recipe(table, ExperimentRecipe, demo.recipe), "en", demo.recipe).systems
+    return table_rows(
+        check_recipe(table, ExperimentRecipe, demo.recipe), "en", Plugins(), demo.recipe
+    ).systems
 
 
 def test_english_is_given_the_same_treatment(demo):
     *_, row, twin = rows_with(demo, {"cross_encoder": "org/model"})
     assert (twin.name, twin.queries, twin.without) == ("English, n", "monolingual", ["synonyms"])
-    assert (twin.neural, twin.reranker, twin.strategy) == (row.neural, row.reranker, "default")
+    assert (twin.neural, twin.reranker, twin.strategy) == (row.neural, row.reranker, row.strategy)
     with pytest.raises(InputError, match="name a cross_encoder"):
         rows_with(demo, {"cross_depth": 5})
 

@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 
 from clir.translate.recover.cognates import learn_cognate_rules
-from clir.translate.recover.recovery import METHODS, Recovery
+from clir.translate.recover.recovery import Recovery
 from clir.translate.recover.rules import compile_rules
 from clir.translate.recover.trie import build_trie
 from clir.translate.train import train_translator
+from clir.translation import RECOVERY_METHODS
 
 ENDINGS = ["a", "umi", "ovek"]
 LINK = "zu"
@@ -79,7 +80,7 @@ def best(recovery, word):
     return option and " ".join(option.words)
 
 
-@pytest.mark.parametrize("method", sorted(METHODS - {"accents"}))
+@pytest.mark.parametrize("method", sorted(RECOVERY_METHODS - {"accents"}))
 def test_each_method_translates_what_the_others_cannot(language, method):
     whole, ablated = recovery_of(language), recovery_of(language, {method})
     words, translations = zip(*questions(language)[method], strict=True)

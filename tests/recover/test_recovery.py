@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 from clir.errors import InputError
 from clir.text.tokenizer import tokenize
-from clir.translate.open import translator_of
 from clir.translate.recover import targets
 from clir.translate.recover.recovery import Recovery
 from clir.translate.train import train_translator
+from clir.translate.trained import translator_of
 
 ROOT = Path(__file__).parents[2]
 EXTRA_PAIRS = [

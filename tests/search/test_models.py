@@ -4,14 +4,15 @@ import pytest
 from scipy import sparse
 
 from clir.formats.thesaurus import Term
-from clir.rerank.pool import document_lengths, term_frequencies
-from clir.rerank.regressors import from_lightgbm
+from clir.learn.regressors import from_lightgbm
+from clir.rerank.learners import LEARNERS, Linear
 from clir.rerank.thesaurus import Thesaurus
-from clir.rerank.training import METHODS, Example, Method, fit_thesis
+from clir.rerank.training import Example, fit_hypotheses
 from clir.rerank.validation import cross_validate
 from clir.retrieval import TermVectors
 from clir.search.strategies.candidates import Candidates
-from clir.search.strategies.term_weights import POOL, Lesson, fit_worth
+from clir.search.strategies.term_weights import DOCUMENTS, TrainingTopic, fit_term_weights
+from clir.terms.vectors import document_lengths, term_frequencies
 from clir.text.analyzer import Analyzer
 
 
@@ -39,24 +40,28 @@ def test_the_thesis_model_is_least_squares_on_the_distance_from_the_oracle():
     given = list(examples())
     rows = np.vstack([np.c_[e.features["signal"], e.features["noise"], np.ones(8)] for e in given])
     targets = np.concatenate([e.precision - max(e.precision) for e in given])
-    assert fit_thesis(given).coefficients == pytest.approx(np.linalg.lstsq(rows, targets)[0])
+    assert fit_hypotheses(given, Linear()).arrays["coefficients"] == pytest.approx(
+        np.linalg.lstsq(rows, targets)[0]
+    )
 
 
-@pytest.mark.parametrize("name", METHODS)
+@pytest.mark.parametrize("name", LEARNERS)
 def test_held_out_choices_come_near_the_oracle(name):
     given = list(examples())
-    chosen = cross_validate(given, METHODS[name])
+    chosen = cross_validate(given, LEARNERS[name])
     assert chosen.mean() > np.mean([e.precision.max() for e in given]) - 0.01
 
 
 def test_a_need_is_held_out_in_all_its_languages():
     given, trained_on = list(examples()), []
 
-    def fit(subset):
-        trained_on.append([(e.need, e.language) for e in subset])
-        return fit_thesis(subset)
+    class Watched(Linear):
+        def fit(self, features, labels):
+            subset = [e for e in given if any(e.precision is each for each in labels)]
+            trained_on.append([(e.need, e.language) for e in subset])
+            return super().fit(features, labels)
 
-    cross_validate(given, Method(fit, False))
+    cross_validate(given, Watched())
     assert len(trained_on) == 5
     for seen in trained_on:
         assert len(seen) < len(given)
@@ -65,14 +70,14 @@ def test_a_need_is_held_out_in_all_its_languages():
 
 def test_term_model_raises_the_term_that_finds_relevant_documents():
     random = np.random.default_rng(2)
-    lessons = []
+    topics = []
     for _ in range(80):
         useful = random.permutation(3) == 0
-        scores = random.random((POOL, 3)).astype(np.float32)
+        scores = random.random((DOCUMENTS, 3)).astype(np.float32)
         candidates = Candidates([], list("abc"), None, None, np.ones(3), {"useful": useful}, 1)
         relevant = (scores[:, useful][:, 0] > 0.8).astype(np.float32)
-        lessons.append(Lesson(candidates, sparse.csr_array(scores), relevant))
-    weights = candidates.weights(fit_worth(lessons))
+        topics.append(TrainingTopic(candidates, sparse.csr_array(scores), relevant))
+    weights = candidates.weights(fit_term_weights(topics))
     assert weights[useful][0] > 2 * weights[~useful].max()
 
 

@@ -8,8 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from clir import Searcher
-from clir.rerank.features import Resources
-from clir.rerank.regressors import fit_linear
+from clir.learn.regressors import fit_linear
+from clir.rerank.features import Resources, rsv
+from clir.rerank.learners import HypothesisModel, Linear
 from clir.rerank.reranker import Reranker
 from clir.search.strategies import STRATEGIES
 from clir.translation import Hypothesis, Translation
@@ -77,10 +78,12 @@ def test_the_reranker_cannot_weaken_a_filter(organs, strategy):
         target_language="en", translate=lambda text, n: Translation(tuple(text.split()), hypotheses)
     )
     most_hits = fit_linear(["rsv:hits"], np.array([[0.0], [10.0]]), np.array([0.0, 1.0]))
-    models = {"hypothesis": most_hits, "topic": most_hits}
-    searcher = Searcher(organs, translator, Reranker("en", ("rsv",), False, models, Resources()))
+    model = HypothesisModel(Linear(), most_hits.features, most_hits.arrays)
+    searcher = Searcher(
+        organs, translator, Reranker("en", {"rsv": rsv}, model, most_hits, {}, Resources())
+    )
     searcher = replace(searcher, strategy=strategy)
     rewrite = searcher.rewrite("Leber NOT Haut")
-    assert rewrite.prediction.best == 1
+    assert rewrite.context.prediction.best == 1
     assert rewrite.translation == rewrite.reranked == "liver NOT skin"
     assert found(searcher, "Leber NOT Haut") == found(Searcher(organs), "liver NOT skin")

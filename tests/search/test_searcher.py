@@ -6,12 +6,12 @@ from dataclasses import replace
 import pytest
 
 from clir import ClirError, Searcher
+from clir.context.alternatives import group_alternatives
 from clir.formats.runs import read_run
 from clir.formats.topics import read_topics
 from clir.recipes.reranker import ensure_reranker
-from clir.rerank.groups import group_alternatives
 from clir.search.strategies import STRATEGIES
-from clir.search.strategies.default import PARTS
+from clir.search.strategies.default import Default
 from clir.translate.open import open_decoder
 from clir.translate.outside.moses_export import export_moses
 from clir.translate.outside.nbest_file import NbestFile
@@ -38,11 +38,12 @@ def test_nothing_to_search_for_gives_no_hits(german, strategy, query):
     assert replace(german, strategy=strategy, translator=None).search(query).hits == []
 
 
-@pytest.mark.parametrize("part", sorted(PARTS - {"term-models"}))
+@pytest.mark.parametrize("part", sorted(Default.parts - {"term-models"}))
 def test_each_part_of_the_default_strategy_takes_effect(german, part):
     text = "Schmerzen in der Brust und hoher Blutdruck"
     assert (
-        replace(german, without=frozenset({part})).rewrite(text).query != german.rewrite(text).query
+        replace(german, strategy=Default(without={part})).rewrite(text).query
+        != german.rewrite(text).query
     )
 
 
@@ -50,7 +51,10 @@ def test_feedback_finds_documents_without_the_querys_words(index_of):
     texts = {"a": "quinoa seed protein", "b": "amaranth seed protein", "c": "lung", "d": "skin"}
     searcher = Searcher(index_of(texts), strategy="default")
     assert [hit.id for hit in searcher.search("quinoa").hits] == ["a", "b"]
-    assert [hit.id for hit in replace(searcher, feedback=False).search("quinoa").hits] == ["a"]
+    assert [
+        hit.id
+        for hit in replace(searcher, strategy=Default(without={"feedback"})).search("quinoa").hits
+    ] == ["a"]
 
 
 def test_an_alternative_of_two_words_counts_as_two_terms(index_of):
@@ -75,7 +79,7 @@ def test_rerank_searches_for_the_hypothesis_with_the_best_prediction(german):
 
 def test_only_rerank_shows_the_rerankers_choice(demo, german):
     texts = read_topics(demo.folder / "topics/sample.train.de.tsv").values()
-    text = next(text for text in texts if german.rewrite(text).prediction.best)
+    text = next(text for text in texts if german.rewrite(text).context.best)
     rewrite = german.rewrite(text)
     assert rewrite.translation == replace(german, strategy="first-best").rewrite(text).translation
     assert rewrite.reranked == replace(german, strategy="rerank").rewrite(text).translation

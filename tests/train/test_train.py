@@ -11,7 +11,7 @@ import pytest
 
 from clir.errors import InputError
 from clir.evaluate.translation import Per
-from clir.translate import align, phrases, train
+from clir.translate import align, phrases
 from clir.translate.adapt.sentences import SentenceTranslator
 from clir.translate.open import open_decoder
 from clir.translate.outside.moses_export import export_moses
@@ -59,7 +59,7 @@ def test_five_pairs_translate_a_new_sentence(clean):
 
 
 def test_sentences_get_back_their_capitals_and_hyphens(tmp_path, monkeypatch):
-    monkeypatch.setattr(train, "CASED_LINES", 4)
+    monkeypatch.setattr("clir.translate.train.text.CASED_LINES", 4)
     pairs = [*PAIRS * 3, *[("ein HIV Test", "an HIV-test")] * 15]
     train_translator("de", "en", [tsv(tmp_path / "p.tsv", pairs)], tmp_path / "s")
     translator = SentenceTranslator(open_decoder(tmp_path / "s", weights="sentence"))
@@ -139,7 +139,7 @@ def test_a_failed_build_leaves_the_old_system(tmp_path, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(train, "train_recovery", interrupt)
+    monkeypatch.setattr("clir.translate.train.stages.train_recovery", interrupt)
     with pytest.raises(KeyboardInterrupt):
         train_translator("de", "en", [SAMPLE], tmp_path / "s")
     assert sorted((tmp_path / "s").rglob("*")) == before

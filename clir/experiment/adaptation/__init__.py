@@ -23,15 +23,18 @@ from clir.recipes.translator import (
     recipe_settings,
     with_helpers_built,
 )
-from clir.recipes.translator.training import Memo, train_system
-from clir.recipes.translator.tuning import References, read_pairs
+from clir.recipes.translator.training import train_recipe
+from clir.recipes.translator.tuning import read_pairs
 from clir.runtime.files import StrPath, write_whole
 from clir.runtime.progress import stage
+from clir.runtime.source_code import code_digest
 from clir.search.searcher import Searcher
 from clir.translate.adapt.fit import translate_all
-from clir.translate.open import QUERY, RETRIEVAL, SENTENCE, translator_of
 from clir.translate.system import System
-from clir.translation import Translator
+from clir.translate.train.stages import Memo
+from clir.translate.train.tuning import References
+from clir.translate.trained import translator_of
+from clir.translation import QUERY, RETRIEVAL, SENTENCE, Translator
 
 
 def run_study(path: StrPath) -> str:
@@ -59,8 +62,8 @@ def _outcomes(
         retrieval = retrieval.model_copy(update={"index": ensure_index(retrieval.index)})
         index = Index.open(retrieval.index)
         for strategy in retrieval.strategies:
-            Searcher(index, strategy=strategy)  # refuses a wrong name before any training
-    scored_on = describe([study.translate, direction.tests.tests, retrieval])
+            Searcher.open(index, strategy=strategy)  # refuses a wrong name before any training
+    scored_on = describe([study.translate, direction.tests.tests, retrieval, code_digest(__name__)])
     claim_folder(folder)
     for step, recipe in direction.recipes.items():
         recipe = with_helpers_built(recipe)
@@ -70,7 +73,7 @@ def _outcomes(
             yield step, Outcome(**json.loads(record.read_bytes()))
             continue
         with stage(f"{direction.name}: {step}"):
-            build_translator(recipe, folder / direction.name, partial(train_system, memo=memo))
+            build_translator(recipe, folder / direction.name, partial(train_recipe, memo=memo))
             system = System.open(folder / direction.name)
             opened = partial(translator_of, system, collection=index.words if index else None)
             sentences = study.translate == "sentences"
@@ -94,7 +97,7 @@ def _searches(translator: Translator, index: Index, retrieval: Retrieval) -> dic
         judgments = topics.judgments()
         texts = topics.texts_to_score(translator.source_language, judgments)
         for strategy in retrieval.strategies:
-            run = Searcher(index, translator, strategy=strategy).run(texts)
+            run = Searcher.open(index, translator, strategy=strategy).run(texts)
             suffix = f" {strategy}" if len(retrieval.strategies) > 1 else ""
             for measure, values in evaluate(judgments, run, retrieval.measures).items():
                 found.setdefault(name, {})[measure + suffix] = values

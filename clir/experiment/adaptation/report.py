@@ -9,8 +9,8 @@ from clir.evaluate.compare import compare
 from clir.evaluate.translation_scores import as_tokens, score_translations
 from clir.experiment.adaptation.keys import Study
 from clir.formats.tables import to_csv, to_latex, to_markdown, to_text
-from clir.recipes.translator.tuning import References
 from clir.runtime.files import write_whole
+from clir.translate.train.tuning import References
 
 
 class Outcome(NamedTuple):

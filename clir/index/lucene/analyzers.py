@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from clir.errors import ArtefactError, InputError
+from clir.index.lucene.files import ANALYZER_FILE
 from clir.index.lucene.folder import Folder
 from clir.index.lucene.java import in_java, java, lucene, to_python
-from clir.index.open import ANALYZER_FILE
 from clir.retrieval import Document
 from clir.runtime.files import StrPath
 

@@ -9,7 +9,7 @@ import orjson
 from clir.errors import ArtefactError
 from clir.formats.records import TEXTS, TITLES
 from clir.index.lucene.java import in_java, java, lucene, to_python
-from clir.index.lucene.queries import CONTENTS, ID, Plan, all_of, lucene_query
+from clir.index.lucene.queries import CONTENTS, ID, BoostedQuery, all_of, lucene_query
 from clir.index.outside import NOWHERE, Frequencies
 from clir.retrieval import Document
 from clir.runtime.files import StrPath
@@ -38,12 +38,13 @@ class Folder:
         self._stored = self._reader.storedFields()
         self.has_vectors: bool = contents.hasVectors()
         self.document_count: int = self._reader.getDocCount(CONTENTS)
+        self.term_count: int = self._reader.getSumTotalTermFreq(CONTENTS)
 
     @in_java
-    def search(self, plans: Sequence[Plan], k: int) -> list[list[tuple[str, float]]]:
+    def search(self, queries: Sequence[BoostedQuery], k: int) -> list[list[tuple[str, float]]]:
         rankings = []
-        for plan in plans:
-            top = self._searcher.search(lucene_query(plan), k, self._order)
+        for query in queries:
+            top = self._searcher.search(lucene_query(query), k, self._order)
             rankings.append([_hit(*hit["fields"]) for hit in to_python(top)["scoreDocs"]])
         return rankings
 

@@ -10,7 +10,7 @@ from clir.query import Clause, Condition, Group
 ID, CONTENTS = "id", "contents"
 
 
-class Plan(NamedTuple):
+class BoostedQuery(NamedTuple):
     """A query in the index's own terms, whose weights are Lucene's boosts."""
 
     terms: Mapping[str, float]
@@ -18,15 +18,15 @@ class Plan(NamedTuple):
     clauses: list[Clause]
 
 
-def lucene_query(plan: Plan) -> Any:
+def lucene_query(query: BoostedQuery) -> Any:
     boosted = lucene("search.BoostQuery")
-    scored = [boosted(_term(term), weight) for term, weight in plan.terms.items()]
-    scored += [boosted(_synonyms(shares), weight) for weight, shares in plan.groups]
-    if not plan.clauses:
+    scored = [boosted(_term(term), weight) for term, weight in query.terms.items()]
+    scored += [boosted(_synonyms(shares), weight) for weight, shares in query.groups]
+    if not query.clauses:
         return _boolean(SHOULD=scored)
     holds = [
         _boolean(FILTER=[_meets(required)], MUST_NOT=map(_meets, excluded))
-        for required, excluded in plan.clauses
+        for required, excluded in query.clauses
     ]
     return _boolean(MUST=[_boolean(SHOULD=scored)], FILTER=[_boolean(SHOULD=holds)])
 

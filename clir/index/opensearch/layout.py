@@ -4,6 +4,7 @@ The name that users give is an alias of the current generation. Documents are an
 sent as terms, so the server's terms are those of the embedded index and of a reranker's resources.
 """
 
+from clir.bm25 import BM25
 from clir.index.opensearch.client import Client, Json, Refused
 from clir.text.normalize import SNOWBALL
 
@@ -22,7 +23,7 @@ def definition(language: str, shards: int) -> Json:
             "auto_expand_replicas": "0-1",
             "refresh_interval": "-1",
             "max_result_window": MOST_HITS,
-            "similarity": {"default": {"type": "BM25", "k1": 0.9, "b": 0.4}},
+            "similarity": {"default": {"type": "BM25", "k1": BM25.k1, "b": BM25.b}},
         },
         "mappings": {
             "_meta": {"clir": {"format": FORMAT, "language": language, "snowball": SNOWBALL}},

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from clir.bm25 import BM25
 from clir.errors import ArtefactError, InputError
 from clir.formats.opensearch import to_opensearch
 from clir.index.opensearch.client import Client, Json, Refused, json_lines
@@ -22,12 +23,13 @@ from clir.index.opensearch.layout import (
 )
 from clir.index.outside import NOWHERE, Frequencies, OutsideIndex, word_table
 from clir.query import Query
-from clir.retrieval import Document
+from clir.retrieval import Document, Words
 from clir.runtime.lazy import lazy
+from clir.runtime.pickling import by_reopening
 from clir.text.analyzer import Analyzer
 from clir.text.normalize import SNOWBALL
 
-# Shards first pool their statistics; by default each would score with its own.
+# Shards first share their statistics; by default each would score with its own.
 _SEARCH_HEADER = {"search_type": "dfs_query_then_fetch", "allow_partial_search_results": False}
 _SEARCH = {
     "sort": [{"_score": "desc"}, {ID: "desc"}],
@@ -42,9 +44,9 @@ _TERM_COUNTS = {"term_statistics": True, "fields": [TERMS]} | dict.fromkeys(
 class OpenSearchIndex(OutsideIndex):
     """It stays with one generation. `replaced` is set once that is found to be gone."""
 
-    def __init__(self, address: str, k1: float = 0.9, b: float = 0.4) -> None:
-        super().__init__()
-        self._client = Client(address)
+    def __init__(self, address: str, k1: float = BM25.k1, b: float = BM25.b) -> None:
+        super().__init__(BM25(k1, b))
+        self._address, self._client = address, Client(address)
         if not (found := current_generation(self._client)):
             raise ArtefactError("no such index; make it with: clir index DOCS --out URL", address)
         self._name, description = found
@@ -57,17 +59,36 @@ class OpenSearchIndex(OutsideIndex):
         if not all(map(math.isclose, own, (k1, b))):
             problem = f"scores with k1 {own[0]:g} and b {own[1]:g}, which a search cannot change"
             raise InputError(problem, address)
-        self.analyzer = Analyzer(facts["language"])
-        self.document_count = facts["documents"]
+        self._analyzer, self._documents = Analyzer(facts["language"]), facts["documents"]
         self.identity = {"engine": "opensearch", "generation": self._name}
-        self.replaced = False
+        self.version = self._name
         self._shards = int(settings["number_of_shards"])
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return by_reopening(OpenSearchIndex, self._address, self.bm25.k1, self.bm25.b)
+
+    @property
+    def analyzer(self) -> Analyzer:
+        return self._analyzer
+
+    @property
+    def document_count(self) -> int:
+        return self._documents
+
+    @property
+    def mean_length(self) -> float:
+        return self._term_count / max(self._documents, 1)
+
+    @property
+    def words(self) -> Words:
+        return self.word_counts
+
     def document(self, id: str) -> Document | None:
+        id = str(id)
         (source,) = self._sources([id]) if id and id != WORDS_ID else (None,)
         return None if source is None else Document(id, source["title"], source["text"])
 
-    def words(self) -> tuple[list[str], np.ndarray]:
+    def word_counts(self) -> tuple[list[str], np.ndarray]:
         return self._words
 
     @lazy
@@ -85,25 +106,33 @@ class OpenSearchIndex(OutsideIndex):
         ]
 
     def _dsl(self, query: Query) -> Json:
-        """Alternatives cannot pool their tf here, but boosts give them the group's idf."""
+        """Alternatives cannot add up their tf here, but boosts give them the group's idf."""
         weights = self._weights(query)
-        for bound, shares, idfs in self._pooled(query):
+        for bound, shares, idfs in self._weighed_groups(query):
             for term, share in shares.items():
                 weights[term] = weights.get(term, 0.0) + bound * share / idfs[term]
         return to_opensearch(Query(weights, clauses=query.clauses), {}, [TERMS])
 
     def _count(self, terms: Sequence[str]) -> Mapping[str, Frequencies]:
         """Each shard counts only its own documents, so all are shown a text of the terms."""
-        text = {TERMS: " ".join(terms)}
-        docs = [_TERM_COUNTS | {"doc": text, "routing": routing} for routing in self._routings]
         totals: dict[str, Frequencies] = {}
-        for answer in self._ask("_mtermvectors", {"docs": docs}, "docs", len(docs)):
-            for term, found in answer["term_vectors"].get(TERMS, {}).get("terms", {}).items():
+        for answer in self._show_shards(" ".join(terms), _TERM_COUNTS):
+            for term, found in answer.get("terms", {}).items():
                 documents, occurrences = totals.get(term, NOWHERE)
                 totals[term] = Frequencies(
                     documents + found.get("doc_freq", 0), occurrences + found.get("ttf", 0)
                 )
         return totals
+
+    @lazy
+    def _term_count(self) -> int:
+        answers = self._show_shards("any", _TERM_COUNTS | {"field_statistics": True})
+        return sum(answer.get("field_statistics", {}).get("sum_ttf", 0) for answer in answers)
+
+    def _show_shards(self, text: str, options: Json) -> list[Json]:
+        docs = [options | {"doc": {TERMS: text}, "routing": routing} for routing in self._routings]
+        answers = self._ask("_mtermvectors", {"docs": docs}, "docs", len(docs))
+        return [answer["term_vectors"].get(TERMS, {}) for answer in answers]
 
     @lazy
     def _routings(self) -> list[str]:

@@ -1,8 +1,6 @@
 """Kernels that sum BM25 scores over one segment.
 
-    score = Σ weight × idf × tf / (tf + norm),    norm = k1 (1 − b + b × length / mean length)
-
-A unit of a plan is given as its members, `low` to `high`. Reading a unit and looking it up do the
+A unit of a batch is given as its members, `low` to `high`. Reading a unit and looking it up do the
 same arithmetic in the same order, so a score does not depend on which was chosen.
 """
 
@@ -10,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clir.bm25 import term_score
 from clir.index.layout import SEGMENT_ROWS
 from clir.jit import kernel, lowest_bit
 
@@ -17,26 +16,27 @@ NEVER = np.float32(np.inf)
 _ZERO = np.float32(0)
 _ONE = np.uint64(1)
 _SWEPT_TOGETHER = 64  # the bits of an integer, and a divisor of SEGMENT_ROWS
+compiled_term_score = kernel(term_score)
 
 
 class Workspace(NamedTuple):
-    """One thread's arrays over the rows of a segment. `scores` and `pooled` rest at zero."""
+    """One thread's arrays over the rows of a segment. `scores` and `group_tf` rest at zero."""
 
     scores: np.ndarray
-    pooled: np.ndarray  # a group's Σ p·tf
+    group_tf: np.ndarray  # a group's Σ p·tf
     candidates: np.ndarray
     passed: np.ndarray  # the candidates of one query among several
     places: np.ndarray  # of each candidate in a list
 
     @staticmethod
     def new() -> "Workspace":
-        scores, pooled = np.zeros((2, SEGMENT_ROWS), np.float32)
+        scores, group_tf = np.zeros((2, SEGMENT_ROWS), np.float32)
         candidates, passed = np.zeros((2, SEGMENT_ROWS + 1), np.uint16)
-        return Workspace(scores, pooled, candidates, passed, np.zeros(SEGMENT_ROWS, np.uint64))
+        return Workspace(scores, group_tf, candidates, passed, np.zeros(SEGMENT_ROWS, np.uint64))
 
 
 class Lists(NamedTuple):
-    """The members of a plan within one segment: m has the postings `starts[m]` to `ends[m]`."""
+    """The members of a batch within one segment: m has the postings `starts[m]` to `ends[m]`."""
 
     rows: np.ndarray
     frequencies: np.ndarray
@@ -58,22 +58,22 @@ def read(
 ) -> int:
     """Add a unit to all its documents. Those that pass `entry` join the `count` candidates."""
     rows, frequencies, starts, ends, shares = lists
-    scores, pooled, candidates, _, _ = work
+    scores, group_tf, candidates, _, _ = work
     last = high - 1
     for member in range(low, last):
         share = shares[member]
         for place in range(starts[member], ends[member]):
-            pooled[rows[place]] += share * frequencies[place]
+            group_tf[rows[place]] += share * frequencies[place]
     # The last member completes the sums of its own documents, and the others collect the rest.
     for member in range(last, low - 1, -1):
         share = shares[member] if member == last else _ZERO
         for place in range(starts[member], ends[member]):
             row, frequency = rows[place], share * frequencies[place]
             if low < last:
-                frequency += pooled[row]
-                pooled[row] = 0
+                frequency += group_tf[row]
+                group_tf[row] = 0
             old = scores[row]
-            scores[row] = new = old + bm25(weight, frequency, norms[row])
+            scores[row] = new = old + compiled_term_score(weight, frequency, norms[row])
             if entry < NEVER:
                 candidates[np.uint64(count)] = row
                 count += (old < entry) & (new >= entry)
@@ -86,7 +86,7 @@ def look_up(
 ) -> None:
     """Add a unit to the candidates only. Their bisections advance together, without branches."""
     rows, frequencies, starts, ends, shares = lists
-    scores, pooled, candidates, _, places = work
+    scores, group_tf, candidates, _, places = work
     for member in range(low, high):
         size = ends[member] - starts[member]
         if size == 0:
@@ -100,11 +100,11 @@ def look_up(
             size -= half
         for n in range(count):
             found = np.uint8(rows[places[n]] == candidates[n])
-            pooled[candidates[n]] += shares[member] * np.uint8(frequencies[places[n]] * found)
+            group_tf[candidates[n]] += shares[member] * np.uint8(frequencies[places[n]] * found)
     for n in range(count):
         row = candidates[n]
-        scores[row] += bm25(weight, pooled[row], norms[row])
-        pooled[row] = 0
+        scores[row] += compiled_term_score(weight, group_tf[row], norms[row])
+        group_tf[row] = 0
 
 
 @kernel
@@ -141,8 +141,3 @@ def drop_hopeless(work: Workspace, count: int, least: float) -> int:
         work.candidates[np.uint64(kept)] = row
         kept += work.scores[row] >= least
     return kept
-
-
-@kernel
-def bm25(weight: float, frequency: float, norm: float) -> float:
-    return weight * (frequency / (frequency + norm))

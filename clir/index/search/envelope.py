@@ -8,7 +8,7 @@ search finds all queries' candidates, and each unit is then looked up in them on
 import numpy as np
 
 from clir.index.search.accumulate import Workspace
-from clir.index.search.plan import Plan
+from clir.index.search.batch import QueryBatch
 from clir.jit import kernel
 
 # With more candidates than this in a segment, the queries are quicker one by one.
@@ -19,30 +19,30 @@ LEAST_FLOOR = 1e-10
 
 
 @kernel
-def weigh(plan: Plan, floors: np.ndarray) -> int:
+def weigh(batch: QueryBatch, floors: np.ndarray) -> int:
     """Set the envelope's weights and bounds. Return the number of queries that it covers.
 
     A query has few of the envelope's units, so a bound is the most that any one query has left.
     """
-    first, end = plan.query_units[-2], plan.query_units[-1]
+    first, end = batch.query_units[-2], batch.query_units[-1]
     for twin in range(first, end):
-        plan.weights[twin] = plan.bounds[twin] = 0
+        batch.weights[twin] = batch.bounds[twin] = 0
     covered = 0
     for query in range(len(floors)):
         if floors[query] >= LEAST_FLOOR:
             covered += 1
-            for unit in range(plan.query_units[query], plan.query_units[query + 1]):
-                twin = first + plan.twins[unit]
-                plan.weights[twin] = max(plan.weights[twin], plan.weights[unit] / floors[query])
-                plan.bounds[twin] = max(plan.bounds[twin], plan.bounds[unit] / floors[query])
+            for unit in range(batch.query_units[query], batch.query_units[query + 1]):
+                twin = first + batch.twins[unit]
+                batch.weights[twin] = max(batch.weights[twin], batch.weights[unit] / floors[query])
+                batch.bounds[twin] = max(batch.bounds[twin], batch.bounds[unit] / floors[query])
     for twin in range(end - 2, first - 1, -1):
-        plan.bounds[twin] = max(plan.bounds[twin], plan.bounds[twin + 1])
+        batch.bounds[twin] = max(batch.bounds[twin], batch.bounds[twin + 1])
     return covered
 
 
 @kernel
 def sum_query(
-    plan: Plan, query: int, floor: float, table: np.ndarray, count: int, work: Workspace
+    batch: QueryBatch, query: int, floor: float, table: np.ndarray, count: int, work: Workspace
 ) -> int:
     """Score the candidates from the table of units, summing in the order that reading takes.
 
@@ -51,8 +51,8 @@ def sum_query(
     totals = table[-1]
     for n in range(count):
         totals[n] = 0
-    for unit in range(plan.query_units[query], plan.query_units[query + 1]):
-        weight, saturations = plan.weights[unit], table[plan.twins[unit]]
+    for unit in range(batch.query_units[query], batch.query_units[query + 1]):
+        weight, saturations = batch.weights[unit], table[batch.twins[unit]]
         for n in range(count):
             totals[n] += weight * saturations[n]
     passed = 0

@@ -3,7 +3,7 @@
 A unit scores less than its weight × idf. So once k hits are known, the last units, with many
 postings and little weight, cannot make a hit by themselves. They are needed only for the
 *candidates* that the earlier units have brought near the k-th score. Units are always summed in
-the plan's order, so pruning never changes a bit of a score.
+the batch's order, so pruning never changes a bit of a score.
 """
 
 import numpy as np
@@ -18,10 +18,10 @@ from clir.index.search.accumulate import (
     read,
     sweep,
 )
+from clir.index.search.batch import QueryBatch
 from clir.index.search.best import kth_score, offer
 from clir.index.search.envelope import LEAST_FLOOR, LEAST_QUERIES, MOST_CANDIDATES, sum_query, weigh
 from clir.index.search.floors import first_floors
-from clir.index.search.plan import Plan
 from clir.jit import kernel
 
 # Units are put off while their bounds sum to less than this share of the k-th score. Nearer to 1,
@@ -41,7 +41,7 @@ def search(
     index: Postings,
     norms: np.ndarray,
     keys: np.ndarray,
-    plan: Plan,
+    batch: QueryBatch,
     allowed: np.ndarray,
     work: Workspace,
     k: int,
@@ -52,21 +52,21 @@ def search(
 
     Query q's best k are among `hits[q, :sizes[q]]`. `allowed` marks rows, or is empty to allow all.
     """
-    members, queries = len(plan.lists), len(sizes)
-    units = plan.query_units[-1] - plan.query_units[-2]
+    members, queries = len(batch.lists), len(sizes)
+    units = batch.query_units[-1] - batch.query_units[-2]
     next_runs = np.empty(members, np.int64)
     starts, ends = np.empty(members, np.uint64), np.empty(members, np.uint64)
-    lists = Lists(index.rows, index.frequencies, starts, ends, plan.shares)
+    lists = Lists(index.rows, index.frequencies, starts, ends, batch.shares)
     for query in range(queries):
-        _set_bounds(plan, query)
+        _set_bounds(batch, query)
     sampled, floors = np.zeros(queries, np.float32), np.empty(queries, np.float32)
     if len(index.segment_starts) > 2:
-        first_floors(index, norms, plan, allowed, k, sampled)
+        first_floors(index, norms, batch, allowed, k, sampled)
     table = np.empty((units + 1, MOST_CANDIDATES), np.float32)
     # Sharing needs floors, so with an envelope the first rows make a stretch of their own.
     for stretch in range(-1 if units else 0, len(index.segment_starts) - 1):
         segment = max(stretch, 0)
-        _find_runs(index, plan, segment, next_runs, lists)
+        _find_runs(index, batch, segment, next_runs, lists)
         start, stop = index.segment_starts[segment], index.segment_starts[segment + 1]
         if units and segment == 0:
             _cut(lists, ends if stretch < 0 else starts)
@@ -75,37 +75,37 @@ def search(
         for query in range(queries):
             reached = max(sampled[query], kth_score(hits[query], sizes[query], k))
             floors[query] = reached * np.float32(_ROUNDING)
-        shared = _share(lists, own_norms, plan, floors, work, table) if units else -1
+        shared = _share(lists, own_norms, batch, floors, work, table) if units else -1
         # The covered queries go first, as the others overwrite the candidates.
         for query in range(queries if shared > 0 else 0):
             if floors[query] >= LEAST_FLOOR:
-                count = sum_query(plan, query, floors[query], table, shared, work)
+                count = sum_query(batch, query, floors[query], table, shared, work)
                 best, found = hits[query], work.passed[:count]
                 sizes[query] = offer(best, sizes[query], k, found, scores, start, keys, allowed)
         for n in range(shared):
             scores[work.candidates[n]] = 0
         for query in range(queries):
             if shared < 0 or floors[query] < LEAST_FLOOR:
-                first, end = plan.query_units[query], plan.query_units[query + 1]
-                count, read_end = _score(lists, own_norms, plan, first, end, floors[query], work)
+                first, end = batch.query_units[query], batch.query_units[query + 1]
+                count, read_end = _score(lists, own_norms, batch, first, end, floors[query], work)
                 best, found = hits[query], work.candidates[:count]
                 sizes[query] = offer(best, sizes[query], k, found, scores, start, keys, allowed)
-                _clear(scores, lists, plan.unit_members[first], read_end)
+                _clear(scores, lists, batch.unit_members[first], read_end)
 
 
 @kernel
-def _set_bounds(plan: Plan, query: int) -> None:
+def _set_bounds(batch: QueryBatch, query: int) -> None:
     bound = 0.0
-    for unit in range(plan.query_units[query + 1] - 1, plan.query_units[query] - 1, -1):
-        plan.bounds[unit] = bound = bound + plan.weights[unit]
+    for unit in range(batch.query_units[query + 1] - 1, batch.query_units[query] - 1, -1):
+        batch.bounds[unit] = bound = bound + batch.weights[unit]
 
 
 @kernel
 def _find_runs(
-    index: Postings, plan: Plan, segment: int, next_runs: np.ndarray, lists: Lists
+    index: Postings, batch: QueryBatch, segment: int, next_runs: np.ndarray, lists: Lists
 ) -> None:
-    for member in range(len(plan.lists)):
-        number = plan.lists[member]
+    for member in range(len(batch.lists)):
+        number = batch.lists[member]
         run = next_runs[member] if segment else index.list_runs[number]
         lists.starts[member] = lists.ends[member] = 0
         if run < index.list_runs[number + 1] and index.run_segments[run] == segment:
@@ -133,7 +133,7 @@ def _cut(lists: Lists, bounds: np.ndarray) -> None:
 def _share(
     lists: Lists,
     norms: np.ndarray,
-    plan: Plan,
+    batch: QueryBatch,
     floors: np.ndarray,
     work: Workspace,
     table: np.ndarray,
@@ -142,17 +142,17 @@ def _share(
 
     Return the count of candidates, or -1 if sharing does not pay.
     """
-    if weigh(plan, floors) < LEAST_QUERIES:
+    if weigh(batch, floors) < LEAST_QUERIES:
         return -1
-    first, end = plan.query_units[-2], plan.query_units[-1]
+    first, end = batch.query_units[-2], batch.query_units[-1]
     scores, one = work.scores[: len(norms)], np.float32(1)
-    count, read_end = _score(lists, norms, plan, first, end, one, work)
+    count, read_end = _score(lists, norms, batch, first, end, one, work)
     count = drop_hopeless(work, count, one)
-    _clear(scores, lists, plan.unit_members[first], read_end)
+    _clear(scores, lists, batch.unit_members[first], read_end)
     if count > MOST_CANDIDATES:
         return -1
     for unit in range(first, end):
-        low, high = plan.unit_members[unit], plan.unit_members[unit + 1]
+        low, high = batch.unit_members[unit], batch.unit_members[unit + 1]
         was_read = _add_to_candidates(lists, low, high, one, norms, work, count)
         for n in range(count):
             table[unit - first, n] = scores[work.candidates[n]]
@@ -176,30 +176,36 @@ def _add_to_candidates(
 
 @kernel
 def _score(
-    lists: Lists, norms: np.ndarray, plan: Plan, first: int, end: int, floor: float, work: Workspace
+    lists: Lists,
+    norms: np.ndarray,
+    batch: QueryBatch,
+    first: int,
+    end: int,
+    floor: float,
+    work: Workspace,
 ) -> tuple[int, int]:
     """Sum the units `first` to `end` for every document that may reach `floor`.
 
     Return the count of candidates, and the end of the members that were read whole.
     """
     deferred = end
-    while deferred > first and plan.bounds[deferred - 1] < _DEFERRED_SHARE * floor:
+    while deferred > first and batch.bounds[deferred - 1] < _DEFERRED_SHARE * floor:
         deferred -= 1
-    entry = max(np.float32(floor - (plan.bounds[deferred] if deferred < end else 0)), _LEAST_SCORE)
-    count, read_end = np.int64(0), plan.unit_members[deferred]
+    entry = max(np.float32(floor - (batch.bounds[deferred] if deferred < end else 0)), _LEAST_SCORE)
+    count, read_end = np.int64(0), batch.unit_members[deferred]
     # Watching each posting for candidates is slower than one sweep after many of them.
-    many = _size(lists, plan.unit_members[first], read_end) > _SWEEP_COST * len(norms)
+    many = _size(lists, batch.unit_members[first], read_end) > _SWEEP_COST * len(norms)
     for unit in range(first, deferred):
-        low, high = plan.unit_members[unit], plan.unit_members[unit + 1]
+        low, high = batch.unit_members[unit], batch.unit_members[unit + 1]
         watch = NEVER if many else entry
-        count = read(lists, low, high, plan.weights[unit], norms, work, count, watch)
+        count = read(lists, low, high, batch.weights[unit], norms, work, count, watch)
     if many:
         count = sweep(work, len(norms), entry)
     for unit in range(deferred, end):
-        weight = plan.weights[unit]
-        low, high = plan.unit_members[unit], plan.unit_members[unit + 1]
+        weight = batch.weights[unit]
+        low, high = batch.unit_members[unit], batch.unit_members[unit + 1]
         if count * _DROPPING_COST < _size(lists, low, high):
-            count = drop_hopeless(work, count, np.float32(floor - plan.bounds[unit]))
+            count = drop_hopeless(work, count, np.float32(floor - batch.bounds[unit]))
         if _add_to_candidates(lists, low, high, weight, norms, work, count):
             read_end = high
     return int(count), read_end

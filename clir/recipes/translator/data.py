@@ -1,6 +1,6 @@
 """The training text of a translation recipe, as parts that may each get a model."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from fnmatch import fnmatch
 from itertools import islice
 from pathlib import Path
@@ -12,47 +12,31 @@ from clir.formats.monolingual import read_text
 from clir.formats.parallel import read_parallel
 from clir.recipes.translator.keys import Selection, Synthetic, TranslatorRecipe, Tuning
 from clir.recipes.translator.retrieval_selection import best_ranks, lines_of
-from clir.recipes.translator.tuning import References, read_pairs
-from clir.runtime.files import StrPath, files_under
+from clir.recipes.translator.tuning import read_pairs
+from clir.runtime.files import files_under
 from clir.runtime.progress import log, track
 from clir.runtime.threads import thread_map
 from clir.text.sentences import split_sentences
 from clir.translate.adapt.selection import cross_entropy_difference, lowest
 from clir.translate.adapt.sentences import SentenceTranslator
 from clir.translate.adapt.terminology import read_term_pairs
-from clir.translate.corpus import LONGEST_SENTENCE, Corpus, Text, encode_pairs, encode_text
-from clir.translate.open import SENTENCE, open_translator
-from clir.translate.train import noting_targets
+from clir.translate.corpus import LONGEST_SENTENCE, Text, encode_text
+from clir.translate.names import TranslatorName
+from clir.translate.open import open_translator
+from clir.translate.train.text import Part, TrainingText, extended
+from clir.translate.train.tuning import References
 from clir.translate.vocabulary import WordIds
+from clir.translation import SENTENCE
 
 HELD_OUT_PAIRS = 300
 RETRIEVED_SHARE = 0.1
 
 
-class TrainingData:
-    """`corpus` is all parallel text; `parts[i]` says to which part its pair i belongs."""
-
+class RecipeText(TrainingText):
     def __init__(self, recipe: TranslatorRecipe) -> None:
         self.recipe = recipe
-        self.source_ids, self.target_ids = WordIds(), WordIds()
-        self.cased: list[str] = []  # what the recaser learns from
         self.held_out: References = []
-        corpora = [self._encode(self._parallel(path), path) for path in recipe.parallel]
-        if recipe.dictionaries:
-            pairs = read_term_pairs(
-                recipe.dictionaries,
-                recipe.source,
-                recipe.target,
-                recipe.encoding,
-                reverse=recipe.reverse,
-            )
-            terms = self._encode(pairs, recipe.dictionaries[0])
-            corpora.append(Corpus.join([terms] * recipe.dictionary_repeats))
-        if synthetic := recipe.synthetic:
-            corpora.append(self._encode(self._synthetic(synthetic), synthetic.text[0]))
-        self.corpus = Corpus.join(corpora)
-        self.parts = np.repeat(np.arange(len(corpora)), [corpus.size for corpus in corpora])
-        self.monolingual = [self._monolingual(path) for path in recipe.monolingual]
+        super().__init__(self._parts(), recipe.monolingual, recipe.encoding)
 
     def hold_out(self, tuning: Tuning) -> None:
         """Take out the pairs that are most like some queries, and all copies of their sources."""
@@ -72,7 +56,7 @@ class TrainingData:
         for row, target in zip(np.flatnonzero(chosen), targets, strict=True):
             references.setdefault(sources[row], {})[target] = None
         self.held_out = [(source, list(texts)) for source, texts in references.items()]
-        self._keep(~chosen)
+        self.keep(~chosen)
 
     def select(self, selection: Selection) -> None:
         """Split each part in two, or drop what is not selected. Dictionaries stay whole."""
@@ -87,27 +71,21 @@ class TrainingData:
 
         if "parallel" in selection.of:
             rows = np.flatnonzero(self.parts < len(self.recipe.parallel))
-            pool = self.corpus.take(rows)
-            cost = costs(pool.target, self.target_ids, targets)
+            candidates = self.corpus.take(rows)
+            cost = costs(candidates.target, self.target_ids, targets)
             if selection.method == "bilingual":
-                cost += costs(pool.source, self.source_ids, sources)
+                cost += costs(candidates.source, self.source_ids, sources)
             rest = np.zeros(self.corpus.size, bool)
             rest[rows] = ~_choose(selection, cost, "pairs")
             self.parts = 2 * self.parts + rest
             if not keep_rest:
-                self._keep(~rest)
+                self.keep(~rest)
         if "monolingual" in selection.of:
             texts, self.monolingual = self.monolingual, []
             for text in texts:
                 chosen = _choose(selection, costs(text, self.target_ids, targets), "lines")
                 masks = [chosen, ~chosen] if keep_rest else [chosen]
                 self.monolingual += [text.take(mask) for mask in masks if mask.any()]
-
-    def part_rows(self) -> list[np.ndarray]:
-        return [np.flatnonzero(self.parts == part) for part in np.unique(self.parts)]
-
-    def _keep(self, mask: np.ndarray) -> None:
-        self.corpus, self.parts = self.corpus.take(mask), self.parts[mask]
 
     def _sample(self, selection: Selection) -> tuple[list[str], list[str]]:
         """Its texts in the source and in the target language."""
@@ -119,7 +97,17 @@ class TrainingData:
             texts = list(_translated(selection.translator, texts, self.recipe.source))
         return [text for text, _ in rows], texts + [text for _, texts in rows for text in texts]
 
-    def _parallel(self, path: Path) -> Iterator[tuple[str, str]]:
+    def _parts(self) -> Iterator[Part]:
+        recipe = self.recipe
+        yield from (Part(self._pairs(path), path) for path in recipe.parallel)
+        if files := recipe.dictionaries:
+            languages = recipe.source, recipe.target
+            pairs = read_term_pairs(files, *languages, recipe.encoding, reverse=recipe.reverse)
+            yield Part(pairs, files[0], recipe.dictionary_repeats)
+        if synthetic := recipe.synthetic:
+            yield Part(self._synthetic(synthetic), synthetic.text[0])
+
+    def _pairs(self, path: Path) -> Iterator[tuple[str, str]]:
         recipe, files = self.recipe, [path]
         if recipe.exclude and path.is_dir():
             files = [
@@ -137,29 +125,6 @@ class TrainingData:
         )
         return zip(_translated(synthetic.translator, targets, language), targets, strict=True)
 
-    def _encode(self, pairs: Iterable[tuple[str, str]], path: Path) -> Corpus:
-        cased: list[str] = []
-        pairs = noting_targets(track(pairs, f"Pairs of {path}"), cased)
-        corpus = encode_pairs(pairs, self.source_ids, self.target_ids)
-        self.cased += cased
-        if not corpus.size:
-            raise InputError("holds no pairs", path)
-        return corpus
-
-    def _monolingual(self, path: Path) -> Text:
-        lines = track(read_text([path], self.recipe.encoding), f"Lines of {path}")
-        text = encode_text(lines, self.target_ids)
-        if not len(text.words):
-            raise InputError("holds no text for a language model", path)
-        return text
-
-
-def extended(ids: WordIds) -> WordIds:
-    """A copy, for text whose new words must stay out of the system."""
-    copy = WordIds()
-    copy.update(ids)
-    return copy
-
 
 def _count(share: float, size: int) -> int:
     return max(1, round(share * size))
@@ -172,10 +137,10 @@ def _choose(selection: Selection, costs: np.ndarray, unit: str) -> np.ndarray:
     return chosen
 
 
-def _translated(path: StrPath, texts: Sequence[str], language: str) -> Iterator[str]:
-    translator = open_translator(path, weights=SENTENCE, sources=texts)
+def _translated(name: TranslatorName, texts: Sequence[str], language: str) -> Iterator[str]:
+    translator = open_translator(name, weights=SENTENCE, sources=texts)
     if translator.source_language not in ("", language):
         problem = f"translates from {translator.source_language}, but the text is in {language}"
-        raise InputError(problem, path)
+        raise InputError(problem, str(name))
     results = thread_map(SentenceTranslator(translator).translate_sentence, texts)
     return (sentence.hypotheses[0].text for sentence in track(results, "Translated", len(texts)))

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from clir.errors import InputError
+from clir.formats.languages import language_code
 from clir.recipes.sections import (
     RecipePath,
     RecipePaths,
@@ -15,9 +16,9 @@ from clir.recipes.sections import (
 )
 from clir.recipes.topics import TopicSet
 from clir.text.normalize import stemmer
+from clir.translate.train.stages import HIGHEST_ORDER, Combination
 
 TEXT_METRICS = ("per", "bleu", "cder")
-Combination = Literal["concatenate", "log-linear", "linear"]
 
 
 def _known_language(code: str) -> str:
@@ -101,7 +102,7 @@ class Tables(Section):
 
 class LanguageModels(Section):
     combine: Combination = "log-linear"
-    order: int = Field(default=5, ge=1, le=9)
+    order: int = Field(default=5, ge=1, le=HIGHEST_ORDER)
 
 
 class Terminology(Section):
@@ -113,8 +114,8 @@ class Terminology(Section):
 
 class TranslatorRecipe(Section):
     kind: Literal["translator"]
-    source: str
-    target: Annotated[str, AfterValidator(_known_language)]
+    source: Annotated[str, AfterValidator(language_code)]
+    target: Annotated[str, AfterValidator(language_code), AfterValidator(_known_language)]
     reverse: bool = False
     encoding: str = "utf-8"
 

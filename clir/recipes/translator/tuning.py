@@ -1,9 +1,5 @@
 """The tuning passes of a translation recipe."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from typing import NamedTuple
-
 from clir.errors import InputError
 from clir.evaluate.translation import OBJECTIVES
 from clir.formats.parallel import read_references
@@ -12,38 +8,17 @@ from clir.recipes.index import ensure_index
 from clir.recipes.translator.keys import TranslatorRecipe, Tuning
 from clir.recipes.translator.retrieval_objective import RetrievalObjective
 from clir.runtime.files import StrPath
-from clir.translate import mert
-from clir.translate.open import QUERY, SENTENCE, translator_of
-from clir.translate.system import System
-
-References = list[tuple[str, list[str]]]
-
-
-class Pass(NamedTuple):
-    """A tuning pass with its files read."""
-
-    sources: Sequence[str]
-    objective: mert.Objective
-    collection: Index | None
-    seed: int
-
-    def run(self, system: System, name: str) -> System:
-        words = self.collection.words if self.collection else None
-        translator = translator_of(system, weights=name, collection=words)
-        before = {} if name == SENTENCE else system.weights.get(QUERY, {})
-        translator = replace(translator, given_weights=system.weights.get(name, before))
-        weights = mert.tune(translator, self.sources, self.objective, self.seed)
-        return system.with_weights(name, weights)
+from clir.translate.train.tuning import Pass, References
 
 
 def prepare(recipe: TranslatorRecipe, tuning: Tuning, held_out: References) -> Pass:
     index = Index.open(ensure_index(tuning.index)) if tuning.index else None
+    words = index.words if index else None
     if index and tuning.to_retrieval:
         sources, grades = _judged_topics(recipe, tuning)
-        return Pass(sources, RetrievalObjective(index, grades, tuning.metric), index, tuning.seed)
+        return Pass(sources, RetrievalObjective(index, grades, tuning.metric), words, tuning.seed)
     rows = held_out if tuning.like else tuning_pairs(recipe, tuning)
-    objective = OBJECTIVES[tuning.metric.lower()]([references for _, references in rows])
-    return Pass([text for text, _ in rows], objective, index, tuning.seed)
+    return Pass.on_pairs(rows, OBJECTIVES[tuning.metric.lower()], words, tuning.seed)
 
 
 def tuning_pairs(recipe: TranslatorRecipe, tuning: Tuning) -> References:

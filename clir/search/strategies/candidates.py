@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clir.learn.regressors import Columns, Regressor
 from clir.query import Clause, Group, Query
-from clir.rerank.regressors import Columns, Regressor
 
-# A term model's say fades in longer texts. They spell out what is wanted, so its bold weights
-# would lose the one document that matches them closely.
+# A term model changes the weights of a longer query less. Such a query spells out what is wanted,
+# and large changes would lose the one document that matches it closely.
 TRUSTED_LENGTH = 2
 
 

@@ -1,41 +1,55 @@
 """The default strategy: weigh every term that the translation suggests, then add feedback."""
 
-from clir.query import Clause, Query
-from clir.rerank.evidence import Evidence
-from clir.rerank.features import Resources
-from clir.rerank.regressors import Regressor
-from clir.rerank.reranker import Reranker
-from clir.search.strategies.candidates import Candidates
-from clir.search.strategies.feedback import TERMS, feedback_pass
-from clir.search.strategies.first_pass import first_pass
+from collections.abc import Mapping, Set
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
 
-# What `without` can name.
-PARTS = frozenset({"structured", "merge", "synonyms", "encyclopedia", "term-models", "feedback"})
+from clir.context import QueryContext
+from clir.learn.regressors import Regressor
+from clir.query import Query
+from clir.rerank.features import Resources
+from clir.search.strategies.candidates import Candidates
+from clir.search.strategies.feedback import Feedback
+from clir.search.strategies.first_pass import first_pass
+from clir.search.strategies.strategy import Strategy
+
+FEEDBACK = "feedback"
 # A query keeps this many terms, and two for each term of the text.
 SPARE_TERMS = 10
 
 
-def default(
-    evidence: Evidence,
-    reranker: Reranker | None,
-    clauses: tuple[Clause, ...],
-    without: frozenset[str],
-) -> Query:
-    models = reranker.models if reranker and "term-models" not in without else {}
-    candidates = first_pass(evidence, reranker.resources if reranker else Resources(), without)
-    query = first_query(evidence, candidates, models.get("first_pass"), clauses)
-    if "feedback" in without:
-        return query
-    candidates = feedback_pass(evidence.retriever, query, candidates.length)
-    weights = candidates.weights(models.get("feedback"))
-    return candidates.query(weights, len(query.terms) + TERMS, clauses)
+@dataclass(frozen=True)
+class Default(Strategy):
+    feedback: Feedback = field(default_factory=Feedback)
+    without: Set[str] = frozenset()
+
+    name = "default"
+    self_contained = True
+    parts = frozenset({"structured", "merge", "synonyms", "encyclopedia", "term-models", FEEDBACK})
+
+    def query(self, context: QueryContext) -> Query:
+        reranker = context.reranker
+        models = reranker.term_models if reranker and "term-models" not in self.without else {}
+        resources = reranker.resources if reranker else Resources()
+        candidates = first_pass(context, resources, self.without)
+        query = first_query(context, candidates, models.get("first_pass"))
+        if FEEDBACK in self.without:
+            return query
+        candidates = self.feedback.candidates(context.retriever, query, candidates.length)
+        weights = candidates.weights(models.get("feedback"))
+        return candidates.query(weights, len(query.terms) + self.feedback.terms, query.clauses)
+
+    def adjusted(self, without: Set[str], feedback: Mapping[str, Any]) -> Strategy:
+        return Default(replace(self.feedback, **feedback), frozenset(self.without | without))
+
+    @property
+    def settings(self) -> Mapping[str, Any]:
+        settings: dict[str, Any] = {FEEDBACK: FEEDBACK not in self.without}
+        if settings[FEEDBACK]:
+            settings |= {f"feedback_{key}": value for key, value in asdict(self.feedback).items()}
+        return settings | {"without": sorted(self.without - {FEEDBACK})}
 
 
-def first_query(
-    evidence: Evidence,
-    candidates: Candidates,
-    model: Regressor | None,
-    clauses: tuple[Clause, ...],
-) -> Query:
-    size = SPARE_TERMS + 2 * int(evidence.lengths[0])
-    return candidates.query(candidates.weights(model), size, clauses)
+def first_query(context: QueryContext, candidates: Candidates, model: Regressor | None) -> Query:
+    size = SPARE_TERMS + 2 * int(context.lengths[0])
+    return candidates.query(candidates.weights(model), size, context.queries[0].clauses)

@@ -1,16 +1,16 @@
 """Candidates for the query before feedback: from the translation, thesaurus and encyclopedia."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 
 import numpy as np
 
+from clir.context import QueryContext
 from clir.query import Query
-from clir.rerank.evidence import Evidence
 from clir.rerank.features import Resources
-from clir.rerank.terms import term_statistics
 from clir.rerank.thesaurus import Thesaurus
 from clir.search.strategies.candidates import Candidates, group_shares, with_groups
 from clir.search.strategies.relevance import relevance_model
+from clir.terms.statistics import term_statistics
 
 # Weights without training, chosen on the NFCorpus train and dev topics.
 GROUPS = 0.5  # the rest goes to the merged hypotheses
@@ -24,21 +24,21 @@ TERMS_FROM_ARTICLES = 10
 HYPOTHESES_WITH_SYNONYMS = 3
 
 
-def first_pass(evidence: Evidence, resources: Resources, without: frozenset[str]) -> Candidates:
+def first_pass(context: QueryContext, resources: Resources, without: Set[str]) -> Candidates:
     """The priors sum to the length of the query in terms."""
-    groups = [] if "structured" in without else evidence.groups
-    present = np.sign(evidence.counts)
-    merged = dict(zip(evidence.terms, (evidence.posterior @ evidence.counts).tolist(), strict=True))
+    groups = [] if "structured" in without else context.groups
+    present = np.sign(context.counts)
+    merged = dict(zip(context.terms, (context.posterior @ context.counts).tolist(), strict=True))
     synonyms: Mapping[str, float] = {}
     articles: Mapping[str, float] = {}
     if resources.thesaurus and "synonyms" not in without:
-        synonyms = _synonyms(evidence, resources.thesaurus)
+        synonyms = _synonyms(context, resources.thesaurus)
     if resources.encyclopedia and "encyclopedia" not in without:
         index = resources.encyclopedia.index
         articles = relevance_model(index, Query(merged), ARTICLES, TERMS_FROM_ARTICLES).terms
     alternatives = [term for group in groups for term in group.alternatives]
     terms = list(dict.fromkeys([*merged, *alternatives, *synonyms, *articles]))
-    statistics = term_statistics(evidence.retriever, evidence.retriever.term_numbers(terms))
+    statistics = term_statistics(context.retriever, context.retriever.term_numbers(terms))
     shares = group_shares(groups, terms)
     group_weights = np.array([group.weight for group in groups])
     padding = np.zeros(len(terms) - len(merged))
@@ -85,9 +85,9 @@ def _column(values: Mapping[str, float], terms: list[str]) -> np.ndarray:
     return np.array([values.get(term, 0.0) for term in terms])
 
 
-def _synonyms(evidence: Evidence, thesaurus: Thesaurus) -> dict[str, float]:
+def _synonyms(context: QueryContext, thesaurus: Thesaurus) -> dict[str, float]:
     """Terms in the other names of the concepts that the best hypotheses name."""
-    texts = [list(query.terms) for query in evidence.queries[:HYPOTHESES_WITH_SYNONYMS]]
+    texts = [list(query.terms) for query in context.queries[:HYPOTHESES_WITH_SYNONYMS]]
     found = thesaurus.find(texts)
     synonyms: dict[str, float] = {}
     for concept in dict.fromkeys(found[found >= 0].tolist()):

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from clir.query import Query
-from clir.rerank.pool import document_lengths
-from clir.rerank.terms import term_statistics
 from clir.retrieval import Retriever, TermVectors
+from clir.terms.statistics import term_statistics
+from clir.terms.vectors import document_lengths
 
 # A document counts as its score to this power, so a clear winner is not diluted by near misses.
 SCORE_POWER = 4

@@ -1,4 +1,4 @@
-"""Learning the worth of single terms: boosted trees that scale each candidate's weight.
+"""Learning term weights: boosted trees that scale each candidate's weight.
 
 The trees follow the gradient of a smoothed precision through BM25 itself, so a term is judged
 together with the rest of its query.
@@ -11,13 +11,13 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
-from clir.rerank.pool import document_lengths, term_frequencies
-from clir.rerank.regressors import Regressor, fit_trees, stack
-from clir.rerank.terms import idf
+from clir.bm25 import idf
+from clir.learn.regressors import Regressor, fit_trees, stack
 from clir.retrieval import Retriever
 from clir.search.strategies.candidates import Candidates
+from clir.terms.vectors import document_lengths, term_frequencies
 
-POOL = 100
+DOCUMENTS = 100
 CUTOFFS = (3, 10, 20)
 SOFTNESS = 0.15  # in natural logarithms of the score
 K1, B = 0.9, 0.4
@@ -32,22 +32,22 @@ TREES = {
 }
 
 
-class Lesson(NamedTuple):
+class TrainingTopic(NamedTuple):
     """One topic's candidates, against the documents that they might bring to the top."""
 
     candidates: Candidates
-    scores: sparse.csr_array  # POOL documents by candidates, at weight 1
+    scores: sparse.csr_array  # DOCUMENTS documents by candidates, at weight 1
     relevant: np.ndarray
 
 
-def lesson(
+def training_topic(
     retriever: Retriever, candidates: Candidates, grades: Mapping[str, int]
-) -> Lesson | None:
+) -> TrainingTopic | None:
     """None if no weighting can change the precision."""
     # Flattened weights let in the documents that only weak candidates find.
     flattened = candidates.query(np.sqrt(candidates.prior), len(candidates.terms))
-    keys = retriever.search([flattened], POOL)[0].keys
-    relevant = np.zeros(POOL, np.float32)
+    keys = retriever.search([flattened], DOCUMENTS)[0].keys
+    relevant = np.zeros(DOCUMENTS, np.float32)
     relevant[: len(keys)] = [grades.get(id, 0) > 0 for id in retriever.document_ids(keys)]
     if not 0 < relevant.sum() < len(keys):
         return None
@@ -56,16 +56,16 @@ def lesson(
     tf = term_frequencies(vectors, candidates.numbers)
     tf = np.hstack((tf @ candidates.shares.T, tf))
     df = retriever.document_frequencies(candidates.numbers)
-    weight = idf(np.concatenate((candidates.shares @ df, df)), retriever.document_count)
-    scores = np.zeros((POOL, len(weight)), np.float32)
+    weight = idf(np.concatenate((candidates.shares @ df, df)), retriever.document_count, np.log)
+    scores = np.zeros((DOCUMENTS, len(weight)), np.float32)
     scores[: len(keys)] = weight * tf / (tf + K1 * (1 - B + B * lengths / lengths.mean()))
-    return Lesson(candidates, sparse.csr_array(scores), relevant)
+    return TrainingTopic(candidates, sparse.csr_array(scores), relevant)
 
 
-def fit_worth(lessons: Sequence[Lesson]) -> Regressor:
-    scores = sparse.block_diag([lesson.scores for lesson in lessons], format="csr")
-    relevant = np.array([lesson.relevant for lesson in lessons])
-    prior = np.concatenate([lesson.candidates.prior for lesson in lessons])
+def fit_term_weights(topics: Sequence[TrainingTopic]) -> Regressor:
+    scores = sparse.block_diag([topic.scores for topic in topics], format="csr")
+    relevant = np.array([topic.relevant for topic in topics])
+    prior = np.concatenate([topic.candidates.prior for topic in topics])
 
     def objective(log_factors: np.ndarray, _: Any) -> tuple[np.ndarray, np.ndarray]:
         weights = (prior * np.exp(log_factors)).astype(np.float32)
@@ -75,8 +75,8 @@ def fit_worth(lessons: Sequence[Lesson]) -> Regressor:
         slopes = scores.T @ np.stack([(gain / totals).ravel(), (attention / totals).ravel()], 1)
         return -weights * slopes[:, 0], weights * slopes[:, 1]
 
-    features = list(lessons[0].candidates.features)
-    samples = stack([lesson.candidates.features for lesson in lessons], features)
+    features = list(topics[0].candidates.features)
+    samples = stack([topic.candidates.features for topic in topics], features)
     return fit_trees(features, samples, np.zeros(len(prior)), TREES | {"objective": objective})
 
 

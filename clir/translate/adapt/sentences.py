@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from clir.adapter import adapt
 from clir.text.sentences import split_sentences
 from clir.text.tokenizer import tokenize_surface
 from clir.translate.adapt.detokenize import detokenize
-from clir.translate.adapt.glossary import Glossary
 from clir.translate.adapt.recase import Recaser, capitalise_as
-from clir.translate.translator import PhraseTranslator
 from clir.translate.vocabulary import Vocabulary
 from clir.translation import Hypothesis, Translator
 
@@ -31,14 +30,8 @@ class SentenceTranslator:
     """Wraps a translator, best one opened with `weights="sentence"`. Threads may share it."""
 
     def __init__(self, translator: Translator) -> None:
-        self.translator = translator
-        decoder = translator if isinstance(translator, PhraseTranslator) else None
-        system = decoder.system if decoder else None
-        self._recaser = (
-            Recaser(system.target, system.extras) if system else Recaser(Vocabulary.of([]), {})
-        )
-        providers = decoder.providers if decoder else ()
-        self._glossaries = [p for _, p in providers if isinstance(p, Glossary)]
+        self.translator = adapt(Translator, "translate", translator)
+        self._untrained = Recaser(Vocabulary.of([]), {})
 
     def translate_text(self, text: str) -> str:
         """The best translation, with the text's line breaks."""
@@ -55,14 +48,8 @@ class SentenceTranslator:
 
     def translate_sentence(self, text: str, n: int = 1, *, tokenize: bool = True) -> Sentence:
         """Nothing in a sentence is an operator. Without `tokenize`, spaces part the tokens."""
-        translator = self.translator
         surface = tokenize_surface(text) if tokenize else text.split()
-        if not isinstance(translator, PhraseTranslator):
-            translation = translator.translate(text, n)
-        elif tokenize:
-            translation = translator.translate_tokens(translator.tokenize(text), n, text=text)
-        else:
-            translation = translator.translate_tokens(text.lower().split(), n)
+        translation = self.translator.translate_sentence(text, n, not tokenize)
         source = translation.source
         finished = tuple(self._finish(h, source, surface) for h in translation.hypotheses)
         return Sentence(text, source, finished)
@@ -70,12 +57,9 @@ class SentenceTranslator:
     def _finish(
         self, hypothesis: Hypothesis, source: Sequence[str], surface: Sequence[str]
     ) -> Finished:
-        words = hypothesis.text.split()
-        tokens = self._recaser.recase(words, surface)
-        for glossary in self._glossaries:
-            for start, end, first, last in hypothesis.alignment.tolist():
-                if written := glossary.written(source[start : end + 1], words[first : last + 1]):
-                    tokens[first : last + 1] = written
+        tokens = self.translator.recase(hypothesis, source, surface)
+        if tokens is None:
+            tokens = self._untrained.recase(hypothesis.text.split(), surface)
         tokens = capitalise_as(tokens, surface)
         text = detokenize(tokens, self.translator.target_language)
         return Finished(text, tuple(t.removesuffix("-") or t for t in tokens), hypothesis)

@@ -1,14 +1,12 @@
 """Systems whose source side is stems."""
 
-from dataclasses import replace
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
 from clir.text.normalize import stemmer
-from clir.translate.system import System
 from clir.translate.vocabulary import UNKNOWN, Vocabulary, WordIds
-
-STEMMED = "source_stems"  # the fact that marks such a system
 
 
 def stem_numbers(words: WordIds, stems: WordIds, language: str) -> np.ndarray:
@@ -19,16 +17,12 @@ def stem_numbers(words: WordIds, stems: WordIds, language: str) -> np.ndarray:
 class StemVocabulary(Vocabulary):
     """Finds a word by its stem, so that the decoder still sees, and copies, whole words."""
 
-    def __init__(self, stems: Vocabulary, language: str) -> None:
-        super().__init__(stems.arrays)
-        self._stem = stemmer(language)
+    def __init__(self, arrays: Mapping[str, np.ndarray], language: str) -> None:
+        super().__init__(arrays)
+        self._language, self._stem = language, stemmer(language)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return StemVocabulary, (self.arrays, self._language)
 
     def id(self, word: str) -> int:
         return super().id(self._stem(word)) or super().id(word)
-
-
-def with_stems(system: System) -> System:
-    """The system, ready for unstemmed input if it was trained on stems."""
-    if not system.facts.get(STEMMED):
-        return system
-    return replace(system, source=StemVocabulary(system.source, system.source_language))

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain, product
+from typing import TypeVar
 
 import numpy as np
 
@@ -15,9 +16,10 @@ from clir.translate.adapt.stored import Arrays, group, nest
 from clir.translate.adapt.synonyms import Synonyms, synonym_arrays
 from clir.translate.translator import PhraseTranslator
 
+T = TypeVar("T", bound=PhraseTranslator)
+
 # Each names a group of arrays, and in the decoder a feature.
 GLOSSARY, MEMORY, SYNONYMS = KINDS = ("Glossary", "Memory", "Synonyms")
-RECOVERY = "recovery_methods"  # a fact of a system: the ones that it uses, or None for all
 TERMS_PAIRED = 5  # in each language, of one concept
 
 
@@ -86,7 +88,7 @@ def terminology_arrays(
     return arrays
 
 
-def with_terminology(translator: PhraseTranslator, arrays: Arrays) -> PhraseTranslator:
+def with_terminology(translator: T, arrays: Arrays) -> T:
     """The translator with an option provider for each kind of terminology among the arrays."""
     system = translator.system
     if glossary := group(GLOSSARY, arrays):

@@ -11,11 +11,11 @@ from clir.errors import InputError
 from clir.formats.moses_ini import weight_lines
 from clir.runtime.files import StrPath
 from clir.runtime.progress import stage
-from clir.translate.adapt.stems import STEMMED
 from clir.translate.decode.features import MODEL, TABLE, named_weights
 from clir.translate.decode.gather import UNLIMITED
 from clir.translate.decode.model import DecoderModel
 from clir.translate.lm.arpa import write_model
+from clir.translate.system import STEMMED
 from clir.translate.table_text import write_table
 from clir.translate.translator import PhraseTranslator
 

@@ -11,9 +11,10 @@ from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 
 from clir.errors import InputError, ServiceError
 from clir.formats.moses import unescape
+from clir.runtime.pickling import by_reopening
 from clir.text.tokenizer import tokenize
 from clir.translate.outside.pieces import translate_in_pieces
-from clir.translation import Hypothesis, Translation
+from clir.translation import Hypothesis, Translation, Translator
 
 MOST_VARIANTS = 10
 ALIGNMENT_KEYS = ("src-start", "src-end", "tgt-start", "tgt-end")
@@ -59,7 +60,9 @@ class _Passing(ServiceError):
     """A failure that is worth another attempt."""
 
 
-class MTMonkeyTranslator:
+class MTMonkeyTranslator(Translator):
+    source_language = target_language = ""
+
     def __init__(
         self,
         url: str,
@@ -78,6 +81,11 @@ class MTMonkeyTranslator:
         self._task |= {"sourceLang": source_language, "targetLang": target_language}
         self._client = httpx.Client(timeout=timeout, headers={"Accept-Encoding": "identity"})
         weakref.finalize(self, self._client.close)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        languages = self.source_language, self.target_language
+        settings = self._task.get("systemId", ""), self._timeout, self._attempts
+        return by_reopening(MTMonkeyTranslator, str(self._url), *languages, *settings)
 
     @classmethod
     def open(cls, address: str) -> "MTMonkeyTranslator":

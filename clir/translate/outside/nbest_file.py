@@ -9,13 +9,13 @@ from clir.limits import check_nbest
 from clir.runtime.files import StrPath
 from clir.text.operators import OPERATORS, split_operators
 from clir.text.tokenizer import tokenize
-from clir.translation import Hypothesis, Translation
+from clir.translation import Hypothesis, Translation, Translator
 
 
-class NbestFile:
+class NbestFile(Translator):
     """Sentence k of the file translates `sources[k]`. Any other text is refused."""
 
-    source_language = target_language = ""
+    self_contained = True
 
     def __init__(self, path: StrPath, sources: Sequence[str] | None) -> None:
         self.path = path

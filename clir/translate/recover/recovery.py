@@ -3,8 +3,10 @@
 import math
 from collections.abc import Sequence, Set
 from functools import cached_property, lru_cache
+from typing import Any
 
 from clir.errors import InputError
+from clir.runtime.pickling import by_reopening
 from clir.text.operators import OPERATORS
 from clir.translate.decode.span_option import SpanOption
 from clir.translate.recover.compounds import Part
@@ -14,9 +16,8 @@ from clir.translate.recover.reader import Reader, Reading
 from clir.translate.recover.targets import Collection, CollectionTargets, SystemTargets, Targets
 from clir.translate.recover.weights import WEIGHTS
 from clir.translate.system import System
-from clir.translation import Alternative, SourceWord
+from clir.translation import RECOVERY_METHODS, Alternative, SourceWord
 
-METHODS = frozenset({"stem", "accents", "compound", "typo", "cognate"})
 PREFIX = "recover_"
 _MOST_ALTERNATIVES = 6
 _LEAST_ALTERNATIVE = 0.005
@@ -43,13 +44,16 @@ class Recovery:
         without: Set[str] = frozenset(),
         remembered: int = 4096,
     ) -> None:
-        if unknown := sorted(without - METHODS):
-            names = ", ".join(sorted(METHODS))
+        if unknown := sorted(without - RECOVERY_METHODS):
+            names = ", ".join(sorted(RECOVERY_METHODS))
             raise InputError(f"no recovery method is called {unknown[0]!r}; there are {names}")
         self.system, self.collection = system, collection
         self.without = frozenset(without)
         # A search asks about each word twice: for options, and then for alternatives.
         self.readings = lru_cache(remembered)(lambda word: self.reader.readings(word))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return by_reopening(Recovery, self.system, self.collection, self.without)
 
     @cached_property
     def reader(self) -> Reader:

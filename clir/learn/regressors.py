@@ -26,20 +26,28 @@ class Regressor(NamedTuple):
     roots: np.ndarray
     nodes: np.ndarray
 
+    @property
+    def arrays(self) -> dict[str, np.ndarray]:
+        return {"coefficients": self.coefficients, "roots": self.roots, "nodes": self.nodes}
+
     def samples(self, columns: Mapping[str, np.ndarray]) -> np.ndarray:
-        """The model's own columns, as a matrix of features by samples."""
-        try:
-            return np.array([columns[name] for name in self.features], np.float64)
-        except KeyError as missing:
-            raise MissingFeature(
-                f"the reranker needs the feature {missing}, which this translator does not give; "
-                "train a reranker with this translator"
-            ) from None
+        return select(columns, self.features)
 
     def predict(self, samples: np.ndarray) -> np.ndarray:
         outputs = self.coefficients[:-1] @ samples + self.coefficients[-1]
         _add_trees(self.roots, self.nodes, samples, outputs)
         return outputs
+
+
+def select(columns: Mapping[str, np.ndarray], features: Sequence[str]) -> np.ndarray:
+    """A matrix of features by samples."""
+    try:
+        return np.array([columns[name] for name in features], np.float64)
+    except KeyError as missing:
+        raise MissingFeature(
+            f"the reranker needs the feature {missing}, which this translator does not give; "
+            "train a reranker with this translator"
+        ) from None
 
 
 def stack(tables: Sequence[Mapping[str, np.ndarray]], features: Sequence[str]) -> np.ndarray:
@@ -81,7 +89,7 @@ def from_lightgbm(features: Sequence[str], dump: Mapping[str, Any]) -> Regressor
         else:
             nodes.append((node["split_feature"], len(queue), node["threshold"]))
             queue += [node["left_child"], node["right_child"]]
-    return _regressor(features, np.zeros(len(features) + 1), roots, nodes)
+    return _regressor(features, np.zeros(dump["max_feature_idx"] + 2), roots, nodes)
 
 
 def _regressor(

@@ -5,16 +5,15 @@ import pytest
 
 from clir import Searcher
 from clir.errors import InputError
-from clir.names import HubModel, hub_model, pool_members
-from clir.recipes.inputs import translator_files
 from clir.recipes.sections import Section, TranslatorPath, check_recipe
 from clir.runtime.files import fingerprint
-from clir.translate.ensemble import PooledTranslator
-from clir.translation import Hypothesis, LexicalTranslator, Translation
+from clir.translate.ensemble import Ensemble
+from clir.translate.names import HubName, LocalName, parse_translator
+from clir.translation import Hypothesis, Translation, Translator
 
 
-class Fixed:
-    target_language = "en"
+class Fixed(Translator):
+    source_language, target_language = "", "en"
 
     def __init__(self, scores, source_language="de"):
         self.scores, self.source_language = scores, source_language
@@ -24,11 +23,11 @@ class Fixed:
         return Translation(tuple(text.split()), tuple(listed[:n]))
 
 
-POOL = PooledTranslator([Fixed({"a": -100, "b": -101, "c": -105}), Fixed({"b": -1, "d": -3}, "")])
+BOTH = Ensemble([Fixed({"a": -100, "b": -101, "c": -105}), Fixed({"b": -1, "d": -3}, "")])
 
 
 def test_scores_are_odds_against_each_members_best():
-    found = {h.text: h for h in POOL.translate("x", 10).hypotheses}
+    found = {h.text: h for h in BOTH.translate("x", 10).hypotheses}
     assert list(found) == ["b", "a", "d", "c"]
     assert [h.score for h in found.values()] == pytest.approx([math.log(1 + 1 / math.e), 0, -2, -5])
     assert found["d"].features == pytest.approx(
@@ -38,34 +37,35 @@ def test_scores_are_odds_against_each_members_best():
 
 
 def test_members_take_turns_within_n():
-    assert [h.text for h in POOL.translate("x", 1).hypotheses] == ["a"]
-    assert {h.text for h in POOL.translate("x", 3).hypotheses} == {"a", "b", "d"}
+    assert [h.text for h in BOTH.translate("x", 1).hypotheses] == ["a"]
+    assert {h.text for h in BOTH.translate("x", 3).hypotheses} == {"a", "b", "d"}
 
 
 def test_languages_must_agree():
-    assert POOL.source_language == "de"
-    assert not isinstance(POOL, LexicalTranslator)
+    assert BOTH.source_language == "de"
+    assert not BOTH.has_lexicon
     with pytest.raises(InputError, match="from cs and de"):
-        PooledTranslator([Fixed({}, "de"), Fixed({}, "cs")])
+        Ensemble([Fixed({}, "de"), Fixed({}, "cs")])
 
 
-def test_a_pool_keeps_the_lexicon_and_fits_a_reranker_trained_without_it(demo, tmp_path):
+def test_an_ensemble_keeps_the_lexicon_and_fits_a_reranker_trained_without_it(demo, tmp_path):
     listed = tmp_path / "other.nbest"
     listed.write_text("0 ||| renal calculi ||| X= 1 ||| -1\n")
-    pool = f"{demo.translator('de')} + {listed}"
-    searcher = Searcher.open(demo.index, pool, demo.reranker, sources=["Nierensteine"])
+    both = f"{demo.translator('de')} + {listed}"
+    searcher = Searcher.open(demo.index, both, demo.reranker, sources=["Nierensteine"])
     result = searcher.search("Nierensteine")
     assert "renal calculi" in [c.hypothesis.text for c in result.rewrite.candidates]
-    assert result.rewrite.evidence.groups
+    assert result.rewrite.context.groups
     assert searcher.retriever.document(result.hits[0].id).title == "Kidney stones"
 
 
 def test_names(tmp_path):
-    assert hub_model("hf:org/model:en-de") == HubModel("org/model", "en", "de")
-    assert hub_model("hf:org/opus-mt-de-en") == HubModel("org/opus-mt-de-en")
-    assert hub_model(tmp_path) is None
+    assert parse_translator("hf:org/model:en-de") == HubName("org/model", "en", "de")
+    assert parse_translator("hf:org/opus-mt-de-en") == HubName("org/opus-mt-de-en")
+    assert parse_translator(tmp_path) == LocalName(tmp_path)
     (tmp_path / "this + that").mkdir()
-    assert pool_members(tmp_path / "this + that") == pool_members("c++/de-en") == []
+    for path in (tmp_path / "this + that", "c++/de-en"):
+        assert isinstance(parse_translator(path), LocalName)
 
 
 def test_a_recipe_finds_members_beside_itself_and_knows_them_by_content(tmp_path):
@@ -77,8 +77,8 @@ def test_a_recipe_finds_members_beside_itself_and_knows_them_by_content(tmp_path
         (tmp_path / folder / "model/config.json").write_text(config)
         table = {"translator": f"hf:model:{languages} + hf:org/name"}
         named = check_recipe(table, Recipe, tmp_path / folder / "recipe.toml").translator
-        assert named == f"hf:{tmp_path / folder}/model:{languages} + hf:org/name"
-        return [fingerprint(file) for file in translator_files(named)]
+        assert str(named) == f"hf:{tmp_path / folder}/model:{languages} + hf:org/name"
+        return [*named.settings(), *map(fingerprint, named.files())]
 
     assert digests("a", "en-de") == digests("b", "en-de")
     assert digests("a", "en-de") != digests("a", "en-fr")

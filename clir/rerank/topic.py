@@ -1,45 +1,44 @@
-"""What is known of one topic. Each fact is worked out when first needed, and once."""
+"""What feature groups know of one topic. Each fact is worked out on first use."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 import numpy as np
 
-from clir.query import Group, Query
-from clir.rerank.groups import group_alternatives
-from clir.rerank.pool import DocumentPool, pool_rankings
-from clir.rerank.terms import TermStatistics, term_statistics
+from clir.errors import InputError
+from clir.query import Query
+from clir.rerank.top_documents import TopDocuments, top_documents
 from clir.retrieval import Ranking, Retriever
 from clir.runtime.lazy import lazy
+from clir.terms.statistics import TermStatistics, term_statistics
 from clir.text.operators import split_operators
-from clir.text.queries import negated_tokens, parse_query
-from clir.translation import Hypothesis, LexicalTranslator, SourceWord, Translation, Translator
+from clir.text.queries import parse_query
+from clir.translation import Hypothesis, Translation, Translator
 
 T = TypeVar("T")
 
 DEPTH = 10
-# Of the posterior. Model scores are tuned for their order, not their scale.
-SHARPNESS = 1.0
 
 
-class Evidence:
+class TranslatedTopic:
     """A topic's hypotheses, as bags of terms against one collection."""
 
     def __init__(
         self, text: str, retriever: Retriever, translator: Translator | None = None, n: int = 1
     ) -> None:
         """With no translator, the text is its own only hypothesis."""
-        self.retriever = retriever
-        self.translator = translator
+        self.text, self.retriever, self.translator = text, retriever, translator
         if translator is None:
             self.translation = Translation(tuple(text.split()), (Hypothesis(text, 0.0),))
         else:
             self.translation = translator.translate(text, n)
+        if not isinstance(self.translation, Translation):
+            raise InputError("a translator must return a clir.Translation; see Translation.of")
         self.hypotheses = self.translation.hypotheses
         self.boolean = len(split_operators(text)) > 1
         self._memo: dict[Callable[..., Any], Any] = {}
 
-    def once(self, derive: Callable[["Evidence"], T]) -> T:
+    def once(self, derive: Callable[["TranslatedTopic"], T]) -> T:
         """`derive(self)`, remembered for the other features and strategies that need it."""
         if derive not in self._memo:
             self._memo[derive] = derive(self)
@@ -58,7 +57,7 @@ class Evidence:
 
     @lazy
     def posterior(self) -> np.ndarray:
-        odds = np.exp(SHARPNESS * self.scores)
+        odds = np.exp(self.scores)
         return odds / odds.sum()
 
     @lazy
@@ -90,19 +89,5 @@ class Evidence:
         return self.retriever.search(self.queries, DEPTH)
 
     @lazy
-    def pool(self) -> DocumentPool:
-        return pool_rankings(self.rankings)
-
-    @lazy
-    def source_words(self) -> Sequence[SourceWord]:
-        """Alternatives for the words that are searched for, if the translator has a lexicon."""
-        if not hasattr(self.translator, "alternatives"):
-            return ()
-        translator: LexicalTranslator = self.translator  # type: ignore[assignment]
-        negated = negated_tokens(self.translation.source)
-        words = translator.alternatives(self.translation.source)
-        return [word for word in words if not negated[word.position]]
-
-    @lazy
-    def groups(self) -> list[Group]:
-        return group_alternatives(self.source_words, self.retriever)
+    def top(self) -> TopDocuments:
+        return top_documents(self.rankings)

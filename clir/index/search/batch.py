@@ -1,11 +1,11 @@
 """Queries as flat arrays for the scoring kernel."""
 
-import math
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 import numpy as np
 
+from clir.bm25 import idf
 from clir.errors import InputError
 from clir.index.layout import FREQUENCY_BASE
 from clir.query import Query
@@ -36,7 +36,7 @@ Unit = tuple[float, float, tuple[int, ...], tuple[float, ...]]
 Units = tuple[Unit, ...]
 
 
-class Plan(NamedTuple):
+class QueryBatch(NamedTuple):
     """A query is a range of *units*, by falling weight per posting; a unit is a range of members.
 
     A unit is a term or a group. Its frequency in a document is Σ share × frequency over members.
@@ -49,10 +49,6 @@ class Plan(NamedTuple):
     shares: np.ndarray  # for each member
     twins: np.ndarray  # for each unit, its place in the envelope, which is the last query
     bounds: np.ndarray  # for each unit: the most that it and the later ones add; set by the kernel
-
-
-def idf(frequency: float, documents: int) -> float:
-    return math.log(1 + (documents - frequency + 0.5) / (frequency + 0.5))
 
 
 def units_of(query: Query, look_up: Callable[[str], Term], documents: int) -> Units:
@@ -68,18 +64,18 @@ def units_of(query: Query, look_up: Callable[[str], Term], documents: int) -> Un
         members = sorted(
             [(look_up(text), float(p)) for text, p in alternatives.items() if scores_with(p)]
         )
-        pooled = min(sum([p * term.frequency for term, p in members]), documents)
-        if scores_with(weight) and pooled:
+        df = min(sum([p * term.frequency for term, p in members]), documents)
+        if scores_with(weight) and df:
             lists = tuple([number for term, _ in members for number in term.lists])
             shares = tuple([p * value for term, p in members for value in term.place_values])
-            bound = float(weight) * idf(pooled, documents)
+            bound = float(weight) * idf(df, documents)
             postings = sum([term.frequency for term, _ in members])
             units.append((bound / postings, bound, lists, shares))
     units.sort(reverse=True)
     return tuple(units)
 
 
-def plan_of(queries: Collection[Units], share: bool) -> Plan:
+def batch_of(queries: Collection[Units], share: bool) -> QueryBatch:
     """Unless the queries `share` their work, the envelope is empty."""
     envelope, twins = _envelope(queries) if share else ([], [])
     query_units, unit_members = [0], [0]
@@ -93,7 +89,7 @@ def plan_of(queries: Collection[Units], share: bool) -> Plan:
             shares += unit_shares
             unit_members.append(len(lists))
         query_units.append(len(weights))
-    return Plan(
+    return QueryBatch(
         np.array(query_units, np.int64),
         np.array(unit_members, np.int64),
         np.array(lists, np.int64),

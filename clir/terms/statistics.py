@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clir.bm25 import idf
 from clir.retrieval import Retriever
 
 # A rare term's burstiness is smoothed as if two more documents held it three times in all.
@@ -20,16 +21,12 @@ class TermStatistics(NamedTuple):
     burstiness: np.ndarray
 
 
-def idf(documents: np.ndarray, document_count: int) -> np.ndarray:
-    return np.log((document_count + 1) / (documents + 0.5))
-
-
 def term_statistics(retriever: Retriever, numbers: np.ndarray) -> TermStatistics:
     documents = retriever.document_frequencies(numbers)
     occurrences = retriever.collection_frequencies(numbers)
     return TermStatistics(
         numbers,
         documents,
-        idf(documents, retriever.document_count) * (documents > 0),
+        idf(documents, retriever.document_count, np.log) * (documents > 0),
         (occurrences + _PRIOR_OCCURRENCES) / (documents + _PRIOR_DOCUMENTS),
     )

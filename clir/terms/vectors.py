@@ -1,34 +1,11 @@
-"""The documents that a topic's hypotheses retrieve, and how they hold the topic's terms."""
-
-from collections.abc import Sequence
-from typing import NamedTuple
+"""How often some documents hold some terms."""
 
 import numpy as np
 
 from clir.jit import kernel
-from clir.retrieval import Ranking, TermVectors
+from clir.retrieval import TermVectors
 
 _BUCKETS = 1024
-
-
-class DocumentPool(NamedTuple):
-    """The distinct documents of several rankings. Matrices are rankings by documents."""
-
-    keys: np.ndarray
-    scores: np.ndarray  # 0 where the ranking lacks the document
-    retrieved: np.ndarray  # 1 or 0
-
-
-def pool_rankings(rankings: Sequence[Ranking]) -> DocumentPool:
-    all_keys = np.concatenate([r.keys for r in rankings])
-    # `np.unique` takes several times as long on a few hundred keys.
-    ordered = np.sort(all_keys)
-    keys = np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])
-    columns = keys.searchsorted(all_keys)
-    rows = np.repeat(np.arange(len(rankings)), [len(r.keys) for r in rankings])
-    scores = np.zeros((len(rankings), len(keys)))
-    scores[rows, columns] = np.concatenate([r.scores for r in rankings])
-    return DocumentPool(keys, scores, np.sign(scores))
 
 
 def term_frequencies(vectors: TermVectors, numbers: np.ndarray) -> np.ndarray:

@@ -1,0 +1,1 @@
+"""What the learned methods share: regression models, and folds for cross-validation."""

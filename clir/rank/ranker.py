@@ -1,0 +1,94 @@
+"""What a ranker is given, and what it must do."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from clir.context import QueryContext
+from clir.errors import InputError
+from clir.query import Query
+from clir.retrieval import Document, Retriever
+
+
+class Hit(NamedTuple):
+    id: str
+    score: float
+
+
+@dataclass(frozen=True, eq=False)
+class Hits:
+    """The documents found for `query`, best first. A slice or a mask selects some of them."""
+
+    retriever: Retriever
+    query: Query
+    keys: np.ndarray
+    scores: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def __iter__(self) -> Iterator[Hit]:
+        return map(Hit, self.ids, self.scores.tolist())
+
+    def __getitem__(self, places: Any) -> "Hits":
+        return Hits(self.retriever, self.query, self.keys[places], self.scores[places])
+
+    @property
+    def ids(self) -> list[str]:
+        return self.retriever.document_ids(self.keys)
+
+    @property
+    def documents(self) -> list[Document]:
+        """With empty titles and texts if the index stores none."""
+        return [self.retriever.document(id) or Document(id, "", "") for id in self.ids]
+
+    def rescored(self, scores: Any) -> "Hits":
+        """The same documents, ordered by a new score for each; ties by id, descending."""
+        scores = np.asarray(scores, np.float32)
+        if scores.shape != self.keys.shape or not np.isfinite(scores).all():
+            raise InputError(f"a ranker must give one finite score for each of {len(self)} hits")
+        by_key = np.argsort(self.keys, kind="stable")
+        order = by_key[np.argsort(scores[by_key], kind="stable")][::-1]
+        return Hits(self.retriever, self.query, self.keys[order], scores[order])
+
+
+class Ranker(Protocol):
+    """Only `rank` is required. It may be called from several threads."""
+
+    name: str = "ranker"
+    # The hits that it is given, however many the user asks for. The others stay below them.
+    depth: int = 100
+    # True if it holds no connection or native thread, so that the process may fork.
+    self_contained: bool = False
+
+    def rank(self, context: QueryContext, hits: Hits) -> Hits: ...
+
+    def check(self, retriever: Retriever) -> None:
+        """Refuse an index that it cannot work with."""
+        return
+
+    @property
+    def settings(self) -> Mapping[str, Any]:
+        """What to record beside a run."""
+        return {}
+
+
+def apply_ranker(ranker: Ranker, context: QueryContext, hits: Hits) -> Hits:
+    head, tail = ranker.rank(context, hits[: ranker.depth]), hits[ranker.depth :]
+    if not isinstance(head, Hits):
+        raise InputError(f"the ranker {ranker.name} must return hits, such as hits.rescored(...)")
+    if not len(tail):
+        return head
+    tail = tail[~np.isin(tail.keys, head.keys)]
+    if len(head) and len(tail) and tail.scores[0] >= head.scores[-1]:
+        gap = max(1.0, abs(float(head.scores[-1]))) / 1024
+        tail = tail.rescored(
+            tail.scores.astype(np.float64) - tail.scores[0] + head.scores[-1] - gap
+        )
+    keys, scores = (
+        np.concatenate((head.keys, tail.keys)),
+        np.concatenate((head.scores, tail.scores)),
+    )
+    return replace(hits, keys=keys, scores=scores)

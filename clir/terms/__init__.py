@@ -1,0 +1,1 @@
+"""What a collection and its documents say about terms."""
