@@ -1,5 +1,7 @@
 import os
 import re
+import subprocess
+import sys
 
 import pytest
 
@@ -26,6 +28,27 @@ def test_switches_may_follow_the_command(clir, tmp_path):
 def test_output_is_utf8_whatever_the_locale(clir):
     latin = os.environ | {"PYTHONIOENCODING": "latin-1"}
     assert clir("pool", "none", "-", stdin="1 Q0 žíla 1 1 t\n", env=latin).stdout == "1\tžíla\n"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+@pytest.mark.parametrize(
+    ("redirection", "status", "message"),
+    [(">&-", 0, ""), (">/dev/full", 1, "clir: [Errno 28] No space left on device\n")],
+)
+def test_output_that_cannot_be_written_gives_no_traceback(redirection, status, message):
+    command = ["sh", "-c", f'"$0" -m clir --version {redirection}', sys.executable]
+    buffered = os.environ | {"PYTHONUNBUFFERED": ""}
+    result = subprocess.run(command, env=buffered, capture_output=True, text=True)
+    assert (result.returncode, result.stderr) == (status, message)
+
+
+def test_a_failure_ends_the_command_while_its_input_stays_open(demo):
+    command = [sys.executable, "-m", "clir", "translate", "--translator", demo.translator("de")]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdin.write(b"Herz " * 3000 + b"\n")
+        process.stdin.flush()
+        assert process.wait(120) == 1
+        assert re.fullmatch(rb"clir: .* the limit is 10,000\n", process.stderr.read())
 
 
 def test_translating_does_not_overwrite_the_source_text(clir, tmp_path):

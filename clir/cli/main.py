@@ -8,6 +8,7 @@ import logging
 import os
 import pkgutil
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -57,26 +58,30 @@ def _switches_first(arguments: list[str]) -> list[str]:
     return sorted(arguments[:end], key=lambda a: a not in ("--quiet", "--debug")) + arguments[end:]
 
 
+def _flush_output() -> None:
+    """Meet a closed pipe or a full disk now. At exit, Python would report it in its own way."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # drops what is buffered
+        raise
+
+
 def main() -> None:
     # Collecting garbage during imports and at exit would take a fifth of a short command's time.
     gc.set_threshold(250_000)
     gc.callbacks.append(lambda *_: gc.set_threshold(50_000))  # shorter pauses after the first
     atexit.register(gc.freeze)
+    if sys.stdout is None:  # started with standard output closed
+        sys.stdout = Path(os.devnull).open("w")  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):  # data is UTF-8 whatever the locale
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape", newline="\n")
     try:
         try:
             app(_switches_first(sys.argv[1:]), prog_name="clir")
         finally:
-            sys.stdout.flush()  # here, where a closed pipe or a full disk is reported
-    except SystemExit as end:
-        if end.code:
-            raise
-        # Taking Numba's modules apart would add a tenth to a short command.
-        atexit._run_exitfuncs()
-        os._exit(0)
+            _flush_output()
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
     except (ClirError, OSError) as error:
         if logging.getLogger("clir").isEnabledFor(logging.DEBUG):
