@@ -1,22 +1,21 @@
 """The decorators for Numba kernels: cached on disk, and free of the GIL.
 
-This is the one module that uses Numba's internals, and the reason why its version is capped.
+`_QuickCache` and the option `_nrt` use Numba's internals, which is why its version is capped.
 """
 
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numba
 from llvmlite import ir
-from numba.core import cgutils
 from numba.core.caching import FunctionCache
-from numba.core.dispatcher import Dispatcher
 from numba.core.runtime import rtsys
-from numba.cpython.unsafe.numbers import trailing_zeros
-from numba.extending import intrinsic
+from numba.extending import intrinsic, is_jitted
+from xxhash import xxh32_hexdigest
 
 Kernel = Callable[..., Any]
 
@@ -27,16 +26,17 @@ def kernel(function: Kernel, **options: Any) -> Kernel:
     Division by zero follows NumPy, so loops carry no check for it. Calls between kernels are
     inlined, which spares the reference counting of their arrays.
     """
+    # Numba compiles callees into a kernel, but notices changes only in the kernel's own file.
+    # It caches by qualified name, so a new digest in that name makes it compile again.
+    if digest := _callee_digest(function.__module__):
+        function.__qualname__ += f"_{digest}"
     dispatcher = numba.njit(nogil=True, error_model="numpy", forceinline=True, **options)(function)
-    if isinstance(dispatcher, Dispatcher):
-        dispatcher._cache = _KernelCache(function)  # type: ignore[attr-defined]
-        # The hook searches every installed package for extensions; the compiler does so anyway.
-        dispatcher._compilation_chain_init_hook = lambda: None  # type: ignore[attr-defined]
+    dispatcher._cache = _QuickCache(function)  # type: ignore[attr-defined]
     return dispatcher
 
 
 def uncounted_kernel(function: Kernel) -> Kernel:
-    """For a kernel that neither makes nor returns an array.
+    """A kernel without reference counting. It must neither make nor return an array.
 
     Numba cannot prune the atomic counts from deeply nested loops over tuples of arrays, where they
     can take half the time.
@@ -44,52 +44,58 @@ def uncounted_kernel(function: Kernel) -> Kernel:
     return kernel(function, _nrt=False)
 
 
-class _KernelCache(FunctionCache):
-    def __init__(self, function: Kernel) -> None:
-        super().__init__(function)
-        # Numba watches only a kernel's own file, yet compiles its callees into it.
-        index = self._cache_file
-        index._source_stamp = (index._source_stamp, _imported_stamps(function.__module__))
+class _QuickCache(FunctionCache):
+    """Like `cache=True`, but loading a kernel does not import the compiler's registries.
+
+    Cached code does not need them, and they take a third of a short command's time.
+    """
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        """Skips the compiler's registries, which take a third of a short command's time."""
         rtsys.initialize(target_context)
-        with self._guard_against_spurious_io_errors():
+        with suppress(PermissionError):  # on Windows, while another process writes the file
             return self._load_overload(sig, target_context)
 
 
 @cache
-def _imported_stamps(module: str) -> tuple[tuple[str, int], ...]:
-    """Modification times of the modules whose kernels `module` imports, directly or not."""
-    names = vars(sys.modules[module]).values()
-    callees = {value.__module__ for value in names if isinstance(value, Dispatcher)} - {module}
-    stamps = set()
-    for callee in callees:
-        stamps.add((callee, Path(str(sys.modules[callee].__file__)).stat().st_mtime_ns))
-        stamps.update(_imported_stamps(callee))
-    return tuple(sorted(stamps))
+def _callee_digest(module: str) -> str:
+    """A digest of the modules whose kernels `module` imports, directly or not; empty if none."""
+    imported = {
+        value.__module__ for value in vars(sys.modules[module]).values() if is_jitted(value)
+    }
+    sources = [
+        Path(str(sys.modules[callee].__file__)).read_bytes() + _callee_digest(callee).encode()
+        for callee in sorted(imported - {module})
+    ]
+    return xxh32_hexdigest(b"".join(sources)) if sources else ""
+
+
+@intrinsic
+def _trailing_zeros(_: Any, bits: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], ir.IntType(1)(0))
+
+    return numba.int64(numba.uint64), generate
 
 
 @kernel
 def lowest_bit(bits: Any) -> int:
     """The place of the lowest bit that is set."""
-    return numba.int64(trailing_zeros(bits))  # type: ignore[call-arg, return-value]
+    return _trailing_zeros(bits)  # type: ignore[call-arg, return-value]
 
 
 @intrinsic
-def _prefetch(_: Any, array: Any, place: Any) -> Any:
+def _prefetch(_: Any, address: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        data = context.make_array(array)(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
-        options = [cgutils.int32_t(n) for n in (0, 3, 1)]  # read, into every cache, as data
-        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
-        function = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
-        builder.call(function, [address, *options])
+        pointer, flag = ir.PointerType(), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer, flag, flag, flag])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
+        options = flag(0), flag(3), flag(1)  # read, into every cache, as data
+        builder.call(function, [builder.inttoptr(arguments[0], pointer), *options])
 
-    return numba.void(array, numba.int64), generate
+    return numba.void(numba.intp), generate
 
 
 @kernel
 def prefetch(array: Any, place: int) -> None:
     """Start loading `array[place]` into the processor's cache. Any place is safe."""
-    _prefetch(array, place)  # type: ignore[call-arg]
+    _prefetch(numba.intp(array.ctypes.data) + numba.intp(place) * array.itemsize)  # type: ignore[call-arg]
