@@ -15,6 +15,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from clir.server.metrics import Metrics
+from clir.server.settings import HEAD_BYTES
 
 log = logging.getLogger("clir.server")
 
@@ -53,7 +54,7 @@ class Guard:
             if message["type"] == "http.response.start":
                 status = message["status"]
                 message["headers"] = [*message["headers"], *_PROTECTIVE_HEADERS]
-                # The route's pattern, never the path, which is the caller's text.
+                # Count by the route's pattern, since the path may hold the caller's text.
                 route = getattr(scope.get("route"), "path_format", "other")
                 self._metrics.count(route, status, time.perf_counter() - start)
             await send(message)
@@ -66,6 +67,9 @@ class Guard:
                 await JSONResponse({"detail": "internal error"}, 500)(scope, receive, send_guarded)
 
     def _refusal(self, scope: Scope) -> Response | None:
+        # Uvicorn bounds only a head that is still incomplete, not one that arrives in one read.
+        if _head_bytes(scope) > HEAD_BYTES:
+            return JSONResponse({"detail": f"the URL and headers exceed {HEAD_BYTES:,} bytes"}, 400)
         headers = Headers(scope=scope)
         if self._hosts is not None and not _is_allowed(headers.get("host", ""), self._hosts):
             problem = "this host name is not allowed; start the service with --allow-host NAME"
@@ -78,8 +82,13 @@ class Guard:
         return JSONResponse({"detail": "the API key is missing or wrong"}, 401, challenge)
 
 
+def _head_bytes(scope: Scope) -> int:
+    headers = sum(len(name) + len(value) + len(b": \r\n") for name, value in scope["headers"])
+    return len(scope["raw_path"]) + len(scope["query_string"]) + headers
+
+
 def _encoding_refusal(parameters: bytes) -> Response | None:
-    """Starlette would replace the bad bytes, and the search would be for other words."""
+    """Refuse invalid UTF-8. Starlette would replace it, and so change the query."""
     try:
         unquote_to_bytes(parameters).decode()
     except UnicodeDecodeError:
@@ -88,7 +97,7 @@ def _encoding_refusal(parameters: bytes) -> Response | None:
 
 
 def _is_allowed(host: str, allowed: Collection[str]) -> bool:
-    """Any web page can point its own domain at loopback and then read the replies."""
+    """Stops DNS rebinding: a web page could point its domain at loopback and read the replies."""
     name = host.lower().partition(":")[0]
     if "." not in name or name.endswith(".localhost") or name in allowed:
         return True

@@ -20,7 +20,7 @@ class Lane:
     """Runs jobs in order of arrival. Used from the event loop only, so it needs no lock."""
 
     def __init__(self, threads: int, queue: int) -> None:
-        self._pool = ThreadPoolExecutor(threads)
+        self._executor = ThreadPoolExecutor(threads)
         self._threads, self._capacity, self._jobs = threads, threads + queue, 0
 
     @property
@@ -32,7 +32,7 @@ class Lane:
         if self._jobs >= self._capacity:
             raise Busy
         self._jobs += 1
-        future = self._pool.submit(job)
+        future = self._executor.submit(job)
         # Cancelling has no effect on a job that has started.
         timer = asyncio.get_running_loop().call_later(WAIT_SECONDS, future.cancel)
         try:

@@ -1,19 +1,59 @@
-"""Uvicorn's HTTP protocol, with a bound on request heads and with replies sent in one piece."""
+"""An event loop whose servers send the head and the body of a reply in one piece.
+
+A proxy can retry a request only until it has seen the reply's head. Uvicorn writes the head apart
+from the body, so a crash between the two would reach the caller as a truncated reply.
+"""
 
 import asyncio
+from collections.abc import Callable
 from typing import Any
 
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+try:
+    from uvloop import Loop as _BaseLoop
+except ImportError:  # there is none for Windows
+    from asyncio import SelectorEventLoop as _BaseLoop  # type: ignore[assignment]
 
-from clir.server.settings import HEAD_BYTES
+
+class Loop(_BaseLoop):
+    """For uvicorn's setting `loop`."""
+
+    async def create_server(  # type: ignore[override]
+        self, protocol_factory: Callable[[], Any], *arguments: Any, **options: Any
+    ) -> Any:
+        def wrapped() -> asyncio.Protocol:
+            return _JoiningProtocol(protocol_factory())
+
+        return await super().create_server(wrapped, *arguments, **options)
 
 
-class _GatheringTransport:
-    """Joins the writes of one turn of the event loop.
+class _JoiningProtocol(asyncio.Protocol):
+    """Passes every event on to a protocol, and gives it a `_JoiningTransport`."""
 
-    A proxy can retry a request only until it has seen the reply's head. Sent apart from the body,
-    the head would turn a crash between the two into a truncated reply.
-    """
+    def __init__(self, protocol: asyncio.Protocol) -> None:
+        self._protocol = protocol
+
+    def connection_made(self, transport: Any) -> None:
+        joining: Any = _JoiningTransport(transport)
+        self._protocol.connection_made(joining)
+
+    def connection_lost(self, error: Exception | None) -> None:
+        self._protocol.connection_lost(error)
+
+    def data_received(self, data: bytes) -> None:
+        self._protocol.data_received(data)
+
+    def eof_received(self) -> bool | None:
+        return self._protocol.eof_received()
+
+    def pause_writing(self) -> None:
+        self._protocol.pause_writing()
+
+    def resume_writing(self) -> None:
+        self._protocol.resume_writing()
+
+
+class _JoiningTransport:
+    """Joins the writes of one turn of the event loop."""
 
     def __init__(self, transport: asyncio.Transport) -> None:
         self._transport = transport
@@ -21,46 +61,17 @@ class _GatheringTransport:
 
     def write(self, data: bytes) -> None:
         if not self._pieces:
-            asyncio.get_running_loop().call_soon(self.flush)
+            asyncio.get_running_loop().call_soon(self._flush)
         self._pieces.append(data)
 
-    def flush(self) -> None:
-        pieces, self._pieces = self._pieces, []
-        if pieces and not self._transport.is_closing():
-            self._transport.write(b"".join(pieces))
-
     def close(self) -> None:
-        self.flush()
+        self._flush()
         self._transport.close()
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._transport, name)
 
-
-class Protocol(HttpToolsProtocol):
-    transport: Any
-    _head_bytes: int | None = 0  # None while a body is arriving
-
-    def connection_made(self, transport: Any) -> None:
-        super().connection_made(transport)
-        self.transport = _GatheringTransport(transport)
-
-    def data_received(self, data: bytes) -> None:
-        if self._head_bytes is not None:
-            self._head_bytes += len(data.partition(b"\r\n\r\n")[0])
-            if self._head_bytes > HEAD_BYTES:
-                self.send_400_response(f"The URL and headers exceed {HEAD_BYTES:,} bytes.")
-                return
-        super().data_received(data)
-
-    def on_headers_complete(self) -> None:
-        self._head_bytes = None
-        super().on_headers_complete()
-
-    def on_message_complete(self) -> None:
-        self._head_bytes = 0
-        super().on_message_complete()
-
-    def on_response_complete(self) -> None:
-        self.transport.flush()
-        super().on_response_complete()
+    def _flush(self) -> None:
+        pieces, self._pieces = self._pieces, []
+        if pieces and not self._transport.is_closing():
+            self._transport.write(b"".join(pieces))

@@ -19,10 +19,9 @@ from uvicorn.supervisors import Multiprocess
 
 from clir.errors import ClirError, InputError
 from clir.runtime.progress import log, stage
-from clir.server.protocol import Protocol
 from clir.server.roster import Roster
 from clir.server.service import Service
-from clir.server.settings import Settings
+from clir.server.settings import HEAD_BYTES, Settings
 
 RESTART_SECONDS = 5
 KEEP_ALIVE_SECONDS = 75  # longer than a proxy's, so that the proxy closes first
@@ -33,7 +32,7 @@ def serve(settings: Settings) -> None:
     if os.environ.get("CLIR_API_KEY") == "":
         raise InputError("CLIR_API_KEY is empty; unset it to serve without a key")
     with _bind(settings) as listener, tempfile.TemporaryDirectory(prefix="clir-serve-") as folder:
-        # Faults show here, once, and the workers find the kernels compiled.
+        # Loading first in this process reports an error once, and compiles the kernels once.
         with stage("Loading and warming up"):
             loaded = [Service(settings)]  # the worker takes it out, so that a reload can free it
         if settings.workers > 1:
@@ -47,7 +46,9 @@ def serve(settings: Settings) -> None:
             partial(_worker_app, settings, roster, is_local, loaded),
             factory=True,
             workers=settings.workers,
-            http=Protocol,
+            loop="clir.server.protocol:Loop",
+            http="h11",  # httptools would buffer an endless request head
+            h11_max_incomplete_event_size=HEAD_BYTES,
             ws="none",
             log_level="info" if settings.log_queries else "warning",
             access_log=settings.log_queries,
@@ -92,10 +93,11 @@ def _worker_app(settings: Settings, roster: Roster, is_local: bool, loaded: list
     try:
         service = loaded.pop() if loaded else Service(settings)
     except (ClirError, OSError) as error:
-        # An ordinary exit has the worker started again, and leaves the others serving.
+        # After status 1 the supervisor starts this worker again, and the others go on serving.
         log.warning("A worker cannot start yet: %s", error)
         time.sleep(RESTART_SECONDS)
-        os._exit(1)  # a slow exit would leave the supervisor waiting for an answer to its ping
+        # A process that is slowly exiting answers no ping, and the supervisor would wait 20 s.
+        os._exit(1)
     return create_app(settings, roster, is_local, service)
 
 

@@ -96,6 +96,19 @@ def test_an_endless_request_head_is_cut_off(server):
         assert connection.recv(100).startswith(b"HTTP/1.1 400")
 
 
+def test_a_request_head_is_bounded_even_if_it_arrives_whole(client):
+    assert client.get("/languages", headers={"X": "x" * 65_000}).status_code == 200
+    assert client.get("/languages", headers={"X": "x" * 2**16}).status_code == 400
+    assert client.get("/languages?" + "x" * 40_000, headers={"X": "x" * 40_000}).status_code == 400
+
+
+def test_a_reply_arrives_in_one_piece(server):
+    with socket.create_connection(("127.0.0.1", server.port), timeout=30) as connection:
+        for _ in range(50):
+            connection.sendall(b"GET /health HTTP/1.1\r\nHost: localhost\r\n\r\n")
+            assert connection.recv(2**16).endswith(b"}")
+
+
 def test_a_moses_ini_and_a_remote_translator_serve_searches(caller, monkey):
     monkey.script = lambda _: monkey.reply(("salt", 0))
     for query in ({"q": "salz", "lang": "de"}, {"q": "koksalt"}):
@@ -105,9 +118,9 @@ def test_a_moses_ini_and_a_remote_translator_serve_searches(caller, monkey):
 def test_overload_is_refused_while_health_still_answers(caller, monkey):
     released = threading.Event()
     monkey.script = lambda task: released.wait(60) and monkey.echo(task)
-    with ThreadPoolExecutor(24) as pool:
-        searches = [pool.submit(caller.get, "/search?q=feber&lang=sv") for _ in range(12)]
-        tasks = [pool.submit(caller.post, "/translate", json=TASK) for _ in range(12)]
+    with ThreadPoolExecutor(24) as executor:
+        searches = [executor.submit(caller.get, "/search?q=feber&lang=sv") for _ in range(12)]
+        tasks = [executor.submit(caller.post, "/translate", json=TASK) for _ in range(12)]
         # In each queue eight are at work, one gives up waiting, and three find no room.
         eventually(lambda: sum(future.done() for future in searches + tasks) == 8)
         assert caller.get("/health").json()["status"] == "ok"
@@ -148,8 +161,8 @@ def test_a_rebuilt_index_is_picked_up_and_a_damaged_one_is_not(caller, folder, m
         return caller.get("/search?q=fever&lang=en").raise_for_status().json()["hits"][0]["id"]
 
     before = caller.get("/health").json()["indexes"]
-    with ThreadPoolExecutor() as pool:
-        asking = pool.submit(eventually, lambda: best() == "second")
+    with ThreadPoolExecutor() as executor:
+        asking = executor.submit(eventually, lambda: best() == "second")
         index_one(folder, "second")
         asking.result()
     eventually(lambda: caller.get("/health").json()["indexes"] != before)
