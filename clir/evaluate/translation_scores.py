@@ -1,13 +1,12 @@
 """Scores of finished translations, with bootstrap intervals and paired tests (Koehn 2004)."""
 
 from collections.abc import Callable, Mapping, Sequence
-from itertools import zip_longest
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from sacrebleu.metrics import BLEU, CHRF, TER
 
 from clir.errors import InputError
+from clir.evaluate.sacrebleu_metrics import SACREBLEU_METRICS, SacrebleuMetric
 from clir.evaluate.translation import Cder, Per, TokenMetric
 from clir.runtime.progress import track
 from clir.text.tokenizer import tokenize
@@ -88,26 +87,19 @@ def _paired_p(differences: np.ndarray) -> float:
 
 
 def _scorer(metric: str, references: References) -> _Scorer:
-    streams: Any = list(zip_longest(*references))  # None marks a missing reference
-    match metric:
-        case "BLEU":
-            return _from_sacrebleu(BLEU(force=True, references=streams))
-        case "chrF":
-            return _from_sacrebleu(CHRF(references=streams))
-        case "TER":
-            return _from_sacrebleu(TER(references=streams))
+    if metric in SACREBLEU_METRICS:
+        return _from_sacrebleu(SACREBLEU_METRICS[metric](), references)
     return _from_tokens((Per if metric == "1-PER" else Cder)(references))
 
 
-def _from_sacrebleu(metric: Any) -> _Scorer:
-    # The two methods that sacreBLEU's own significance tests are built on.
-    return _Scorer(
-        lambda texts: np.array(metric._extract_corpus_statistics(texts, None), float),
-        lambda totals: np.array(
-            [metric._compute_score_from_stats(row).score for row in totals.tolist()]
-        ),
-        str(metric.get_signature()),
-    )
+def _from_sacrebleu(metric: SacrebleuMetric, references: References) -> _Scorer:
+    def statistics(texts: Sequence[str]) -> np.ndarray:
+        return np.array([*map(metric.statistics, texts, references)], float)
+
+    def score(totals: np.ndarray) -> np.ndarray:
+        return np.array([*map(metric.score, totals.tolist())])
+
+    return _Scorer(statistics, score, metric.signature(references))
 
 
 def _from_tokens(metric: TokenMetric) -> _Scorer:

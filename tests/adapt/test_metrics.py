@@ -1,4 +1,6 @@
+import re
 from collections import Counter
+from itertools import zip_longest
 
 import numpy as np
 import pytest
@@ -73,11 +75,26 @@ def test_scores_equal_sacrebleu_and_the_paired_test_tells_systems_apart():
         assert (base.p, scores["same"][metric].p) == (None, 1)
 
 
+sentences = st.text("abB .é", max_size=14)
+
+
+@given(st.lists(st.tuples(sentences, st.lists(sentences, min_size=1, max_size=3)), min_size=1))
+def test_scores_and_signatures_are_those_of_sacrebleu_for_any_references(rows):
+    hypotheses, references = zip(*rows, strict=True)
+    oracles = {"BLEU": sacrebleu.BLEU(), "chrF": sacrebleu.CHRF(), "TER": sacrebleu.TER()}
+    scores = score_translations({"a": hypotheses}, references, [*oracles])["a"]
+    for metric, oracle in oracles.items():
+        expected = oracle.corpus_score(hypotheses, [*zip_longest(*references)]).score
+        assert scores[metric].value == pytest.approx(expected, rel=1e-12)
+        assert scores[metric].signature == str(oracle.get_signature())
+
+
 def test_the_interval_is_as_wide_as_that_of_sacrebleu():
     references, systems = noisy_systems()
     ours = score_translations(systems, [[r] for r in references], ["bleu"])["base"]["BLEU"]
     theirs = sacrebleu.BLEU().corpus_score(systems["base"], [references], n_bootstrap=1000)
-    assert (ours.high - ours.low) / 2 == pytest.approx(theirs._ci, rel=0.15)
+    half_width = float(re.search(r"± ([\d.]+)", theirs.format(width=6))[1])
+    assert (ours.high - ours.low) / 2 == pytest.approx(half_width, rel=0.15)
 
 
 def test_sentences_may_differ_in_their_number_of_references():
