@@ -15,7 +15,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 CHUNK = 16
-# Done before forking, so that every process inherits loaded kernels.
+# So many items are done before forking, so that every process inherits the loaded kernels.
 WARM_UP = 32
 LEAST_ITEMS = 200
 
@@ -34,8 +34,8 @@ def process_map(function: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
         return
     yield from map(function, items[:WARM_UP])
     context = multiprocessing.get_context("fork")
-    with ProcessPoolExecutor(workers, context, _start, (function,)) as pool:
-        yield from pool.map(_call, items[WARM_UP:], chunksize=CHUNK)
+    with ProcessPoolExecutor(workers, context, _start, (function,)) as executor:
+        yield from executor.map(_call, items[WARM_UP:], chunksize=CHUNK)
 
 
 def _start(function: Callable[[Any], Any]) -> None:
@@ -48,7 +48,7 @@ def _start(function: Callable[[Any], Any]) -> None:
 def _end_with_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
-        os._exit(1)
+        os._exit(1)  # `sys.exit` would end only this thread
 
 
 def _call(item: Any) -> Any:

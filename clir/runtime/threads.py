@@ -25,19 +25,28 @@ def thread_count() -> int:
 
 
 def thread_map(
-    function: Callable[[T], R], items: Iterable[T], most: int | None = None
+    function: Callable[[T], R],
+    items: Iterable[T],
+    most: int | None = None,
+    *,
+    ahead: int | None = None,
 ) -> Iterator[R]:
-    """Like `map`, on all cores or `most`. It reads few items ahead, so memory stays bounded."""
+    """Like `map`, on all cores or on at most `most` threads.
+
+    It reads `ahead` items beyond the one whose result is due. The default of two for each thread
+    bounds memory; more keeps the threads busy when some items take far longer than others.
+    """
     threads = thread_count()
     if threads == 1:
         yield from map(function, items)
         return
     threads = min(threads, most or threads)
+    ahead = 2 * threads if ahead is None else ahead
     pending: deque[Future[R]] = deque()
-    with ThreadPoolExecutor(threads) as pool:
+    with ThreadPoolExecutor(threads) as executor:
         for item in items:
-            pending.append(pool.submit(function, item))
-            if len(pending) > 2 * threads:
+            pending.append(executor.submit(function, item))
+            if len(pending) > ahead:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
