@@ -6,7 +6,7 @@ word `a` depends on its neighbours: it is a term as a letter (`vitamin A`), but 
 
 import re
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from clir.text.memo import WordMemo
 from clir.text.normalize import MARKS, fold, stemmer
@@ -25,12 +25,14 @@ _LETTERED = frozenset(
     coenzyme type subtype group serogroup class grade stage phase""".split()  # noqa: SIM905
 )
 
-# Signs that a lone `a` is a letter. One holds if the chunk before, the `a` and the chunk after
-# all allow it.
+# The patterns in which a lone `a` is a letter, one bit each. The "signs" of a chunk are the bits of
+# the patterns that it fits: as the chunk before the `a`, as the `a` itself, or as the chunk after.
 _AFTER_LETTERED = 1  # vitamin a deficiency
 _NO_NOUN_FOLLOWS = 2  # bisphenol a in food
 _BEFORE_PUNCTUATION = 4  # bisphenol a, lead
 _CAPITAL_IN_SENTENCE = 8  # the protein A gene
+# The signs of the missing neighbour at either end of a text
+TEXT_START = 0
 TEXT_END = _AFTER_LETTERED | _NO_NOUN_FOLLOWS | _BEFORE_PUNCTUATION | _CAPITAL_IN_SENTENCE
 
 _APOSTROPHES = "'’‘ʼ´`"
@@ -52,7 +54,7 @@ _CHUNK = re.compile(r"\S+")
 
 
 class Token(NamedTuple):
-    """`text[start:end]` is a word that counts as `term`."""
+    """`text[start:end]` is a word that is indexed as `term`."""
 
     start: int
     end: int
@@ -60,7 +62,7 @@ class Token(NamedTuple):
 
 
 class Chunk(NamedTuple):
-    """The terms of a run of characters without white space, and the signs that it allows."""
+    """The terms of a run of characters without white space, and its signs."""
 
     terms: tuple[str, ...]
     signs_before: int  # for an `a` that follows this chunk
@@ -76,7 +78,7 @@ class Analyzer:
         self.stem = stemmer(language)
         self._english = language == "en"
         self._pattern = _ENGLISH_WORD if self._english else _WORD
-        # From a spelling to its folded word, or to "" if it does not count.
+        # From a word as written to its folded form, or to "" if it is not indexed.
         self.word: Callable[[str], str] = _english_word if self._english else _word
         self._chunk = WordMemo(self._analyse).__getitem__
 
@@ -85,7 +87,7 @@ class Analyzer:
         chunks = list(map(self._chunk, text.split()))
         terms: list[str] = []
         for place, chunk in enumerate(chunks):
-            terms += (LETTER,) if chunk.signs and _is_letter(chunks, place) else chunk.terms
+            terms += (LETTER,) if chunk.signs and _is_letter_at(chunks, place) else chunk.terms
         return terms
 
     def tokens(self, text: str) -> list[Token]:
@@ -95,7 +97,7 @@ class Analyzer:
         tokens = []
         for place, match in enumerate(matches):
             offset = match.start()
-            if chunks[place].signs and _is_letter(chunks, place):
+            if chunks[place].signs and _is_letter_at(chunks, place):
                 tokens.append(Token(offset, offset + 1, LETTER))
             for found in self._pattern.finditer(match[0]):
                 if word := self.word(found[0]):
@@ -105,15 +107,15 @@ class Analyzer:
         return tokens
 
     def words(self, chunk: str) -> list[str]:
-        """The folded words of a chunk that count whatever its neighbours are."""
+        """A chunk's folded words, without stop words and without a lone `a`."""
         return [*filter(None, map(self.word, self._pattern.findall(chunk)))]
 
     def spellings(self, lines: str) -> list[str]:
-        """For a chunk on each line: all that may be words, as spelled, and each line's end."""
+        """The unfolded words of chunks given one on each line, and a newline after each chunk's."""
         return re.findall(rf"\n|{self._pattern.pattern}", lines, self._pattern.flags)
 
     def own_signs(self, chunk: str) -> int:
-        """The signs that a chunk allows if it is a lone `a`, and otherwise 0."""
+        """The patterns that a chunk fits as the lone `a` itself; 0 for any other chunk."""
         if chunk[0] not in LETTER_CASES or chunk[1:2].isalnum() or not self._english:
             return 0
         if len(chunk) == 1:
@@ -125,8 +127,13 @@ class Analyzer:
         return Chunk(terms, signs_before(chunk), self.own_signs(chunk), signs_after(chunk))
 
 
+def is_letter(before: Any, own: Any, after: Any) -> Any:
+    """Whether a lone `a` and both its neighbours fit one pattern. The signs may be arrays."""
+    return (before & own & after) != 0
+
+
 def signs_before(chunk: str) -> int:
-    """The signs that a chunk allows before a lone `a`."""
+    """The patterns that a chunk fits when it stands before a lone `a`."""
     signs = 0
     if chunk[-1].isalnum():
         word = chunk.lower()
@@ -140,7 +147,7 @@ def signs_before(chunk: str) -> int:
 
 
 def signs_after(chunk: str) -> int:
-    """The signs that a chunk allows after a lone `a`."""
+    """The patterns that a chunk fits when it stands after a lone `a`."""
     signs = _AFTER_LETTERED | _BEFORE_PUNCTUATION
     if not chunk[0].isupper():
         signs |= _CAPITAL_IN_SENTENCE
@@ -162,6 +169,7 @@ def _english_word(spelling: str) -> str:
     return "" if word in _UNCOUNTED else word
 
 
-def _is_letter(chunks: list[Chunk], place: int) -> bool:
+def _is_letter_at(chunks: list[Chunk], place: int) -> bool:
+    before = chunks[place - 1].signs_before if place else TEXT_START
     after = chunks[place + 1].signs_after if place + 1 < len(chunks) else TEXT_END
-    return place > 0 and bool(chunks[place - 1].signs_before & chunks[place].signs & after)
+    return is_letter(before, chunks[place].signs, after)

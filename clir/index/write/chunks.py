@@ -17,9 +17,9 @@ _FIRST_SLOTS = 2**16  # enough for a small job
 _FULL = 0.75
 _SLOT = np.dtype([("hash", np.uint64), ("chunk", np.int32), ("count", np.uint32)], align=True)
 
-# Numbers that no chunk of text gets: what follows each title and text, and an `a` that is a letter.
+# Reserved chunk numbers: the mark that ends each title and text, and an `a` that is a letter.
 FIELD_END, LETTER_CHUNK, RESERVED = range(3)
-_AHEAD = 24  # how many chunks before its use a table's entry is fetched
+_AHEAD = 24  # a slot is prefetched this many chunks before it is needed
 
 _IS_SPACE = np.array([chr(code).isspace() for code in range(0x3001)])
 _FIRST_BYTES = np.array([2 ** (8 * size) - 1 for size in range(9)], np.uint64)
@@ -28,52 +28,65 @@ _ONE, _HALF = np.uint64(1), np.uint64(32)
 
 
 class Chunked(NamedTuple):
-    """Titles and texts in turn, as the numbers of their chunks."""
+    """Each document's title and then its text, as chunk numbers."""
 
     numbers: np.ndarray
     fresh: np.ndarray  # the bytes of the chunks that had no number yet, one on each line
-    closed: np.ndarray | None  # if the numbering starts afresh here, the counts of the last one
+    closed: np.ndarray | None  # if the table restarted for this text, the old table's counts
+
+
+class _Cut(NamedTuple):
+    """Chunk c is `text[edges[2 * c]:edges[2 * c + 1]]`."""
+
+    text: np.ndarray
+    edges: np.ndarray
+    hashes: np.ndarray
 
 
 class ChunkTable:
-    """Numbers chunks as they first come, and counts them. For one thread at a time."""
+    """Numbers chunks in order of first appearance, and counts them. For one thread at a time."""
 
     _known: int  # the next number
 
     def __init__(self) -> None:
         self._edges, self._hashes = np.empty(0, np.uint32), np.empty(0, np.uint64)
+        text, edges, hashes = self._cut(join_fields([""]).text)
+        self._field_end = _Cut(text, edges.copy(), hashes.copy())
         self._start(min(_FIRST_SLOTS, TABLE_SLOTS))
 
     def number(self, padded: bytes) -> Chunked:
         """The text is UTF-8 with ends of fields, as `join_fields` and `join_lines` make it."""
-        text, closed = np.frombuffer(padded, np.uint8), None
-        count = self._find(text)
+        cut, closed = self._cut(padded), None
+        count = len(cut.hashes)
         if self._known + count > _FULL * len(self._slots):
             closed = self.counts()
             self._start(max(TABLE_SLOTS, 2 ** (2 * count).bit_length()))
-            self._find(text)
-        numbers, fresh = np.empty(count, np.uint32), np.empty(len(text), np.uint8)
-        self._known, size = _number_chunks(
-            text, self._edges, self._hashes, self._slots, self._known, numbers, fresh
-        )
-        return Chunked(numbers, fresh[:size], closed)
+        return Chunked(*self._number(cut), closed)
 
     def counts(self) -> np.ndarray:
-        """How often each number was given."""
+        """How often each chunk has occurred, by its number."""
         counts = np.zeros(self._known, np.int64)
         _copy_counts(self._slots, counts)
         return counts
 
     def _start(self, slots: int) -> None:
         self._slots, self._known = np.zeros(slots, _SLOT), FIELD_END
-        self.number(join_fields([""]).text)
+        self._number(self._field_end)
         self._known = RESERVED
 
-    def _find(self, text: np.ndarray) -> int:
+    def _cut(self, padded: bytes) -> _Cut:
+        """The next call overwrites the edges and hashes."""
+        text = np.frombuffer(padded, np.uint8)
         if len(text) >= len(self._edges):
             room = len(text) + len(text) // 4
             self._edges, self._hashes = np.empty(room, np.uint32), np.empty(room // 2, np.uint64)
-        return _find_chunks(text, self._edges, self._hashes)
+        count = _find_chunks(text, self._edges, self._hashes)
+        return _Cut(text, self._edges[: 2 * count], self._hashes[:count])
+
+    def _number(self, cut: _Cut) -> tuple[np.ndarray, np.ndarray]:
+        numbers, fresh = np.empty(len(cut.hashes), np.uint32), np.empty(len(cut.text), np.uint8)
+        self._known, size = _number_chunks(*cut, self._slots, self._known, numbers, fresh)
+        return numbers, fresh[:size]
 
 
 @uncounted_kernel
@@ -95,7 +108,7 @@ def _find_chunks(text: np.ndarray, edges: np.ndarray, hashes: np.ndarray) -> int
 
 @uncounted_kernel
 def _spaces(text: np.ndarray, start: int, blank_until: int) -> tuple[np.uint64, int]:
-    """A bit for each byte of a window that is white space, and where the last wide space ends."""
+    """A bit mask of a window's white space, and the end of the last multi-byte space so far."""
     spaces, unusual = np.uint64(0), blank_until > start
     for offset in range(WINDOW):  # vectorised
         byte = text[np.uint64(start + offset)]

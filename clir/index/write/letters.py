@@ -1,6 +1,6 @@
-"""Telling the letter `a` from the article, in numbered chunks.
+"""Applies the analyzer's rule for a lone `a` (`vitamin A`, or the article) to numbered chunks.
 
-Few distinct chunks ever stand beside a lone `a`, so only those are asked for their signs.
+Few distinct chunks ever stand beside a lone `a`, so their signs are computed only when needed.
 """
 
 from collections.abc import Callable
@@ -10,21 +10,29 @@ import numpy as np
 from clir.index.write.chunks import FIELD_END, LETTER_CHUNK, RESERVED
 from clir.index.write.growing import Growing
 from clir.jit import kernel
-from clir.text.analyzer import LETTER_CASES, TEXT_END, Analyzer, signs_after, signs_before
+from clir.text.analyzer import (
+    LETTER_CASES,
+    TEXT_END,
+    TEXT_START,
+    Analyzer,
+    is_letter,
+    signs_after,
+    signs_before,
+)
 
 _NOT_ASKED = 255
 _MAY_START_LETTER = np.array([chr(byte) in LETTER_CASES for byte in range(256)])
 
 
 class Letters:
-    """Holds the signs of the chunks of one numbering."""
+    """The signs of each chunk, by its number. Valid until the `ChunkTable` restarts."""
 
     def __init__(self, analyzer: Analyzer) -> None:
         self._analyzer = analyzer
         self._text = Growing(np.uint8, [0] * RESERVED)
         self._starts = Growing(np.int64, range(RESERVED + 1))
         self._own, self._before, self._after = (Growing(np.uint8, [0] * RESERVED) for _ in range(3))
-        self._after.values[FIELD_END] = TEXT_END
+        self._before.values[FIELD_END], self._after.values[FIELD_END] = TEXT_START, TEXT_END
 
     def add(self, lines: np.ndarray) -> None:
         """Take the bytes of the next chunks, one on each line."""
@@ -41,11 +49,11 @@ class Letters:
     def mark(self, numbers: np.ndarray) -> None:
         """Renumber each lone `a` that is a letter as `LETTER_CHUNK`."""
         places = _lone_places(numbers, self._own.values)
-        signs = self._own.values[numbers[places]]
-        # Before the first chunk, -1 finds the last, which is a field's end as well.
-        signs &= self._signs(numbers[places - 1], self._before.values, signs_before)
-        signs &= self._signs(numbers[places + 1], self._after.values, signs_after)
-        numbers[places[signs > 0]] = LETTER_CHUNK
+        own = self._own.values[numbers[places]]
+        # For the first chunk, index -1 wraps to the last, which is always a field's end.
+        before = self._signs(numbers[places - 1], self._before.values, signs_before)
+        after = self._signs(numbers[places + 1], self._after.values, signs_after)
+        numbers[places[is_letter(before, own, after)]] = LETTER_CHUNK
 
     def _signs(
         self, numbers: np.ndarray, known: np.ndarray, ask: Callable[[str], int]
