@@ -31,7 +31,7 @@ def kernel(function: Kernel, **options: Any) -> Kernel:
     if digest := _callee_digest(function.__module__):
         function.__qualname__ += f"_{digest}"
     dispatcher = numba.njit(nogil=True, error_model="numpy", forceinline=True, **options)(function)
-    dispatcher._cache = _QuickCache(function)  # type: ignore[attr-defined]
+    dispatcher._cache = _QuickCache(function)
     return dispatcher
 
 
@@ -80,7 +80,7 @@ def _trailing_zeros(_: Any, bits: Any) -> Any:
 @kernel
 def lowest_bit(bits: Any) -> int:
     """The place of the lowest bit that is set."""
-    return _trailing_zeros(bits)  # type: ignore[call-arg, return-value]
+    return _trailing_zeros(bits)  # type: ignore[call-arg]
 
 
 @intrinsic

@@ -17,7 +17,7 @@ except ImportError:  # there is none for Windows
 class Loop(_BaseLoop):
     """For uvicorn's setting `loop`."""
 
-    async def create_server(  # type: ignore[override]
+    async def create_server(
         self, protocol_factory: Callable[[], Any], *arguments: Any, **options: Any
     ) -> Any:
         def wrapped() -> asyncio.Protocol:
