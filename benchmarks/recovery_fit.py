@@ -20,7 +20,7 @@ import numpy as np
 from clir.formats.topics import read_topics
 from clir.index.reader import Index
 from clir.text.tokenizer import tokenize
-from clir.translate.recover.pool import Candidate, total_weight
+from clir.translate.recover.candidates import Candidate, total_weight
 from clir.translate.recover.reader import Reading
 from clir.translate.recover.recovery import PREFIX, Recovery
 from clir.translate.recover.train import collect
@@ -62,7 +62,7 @@ class Language:
             self.listed = listed
             for rows, stored in self.lists:
                 stored[:] = rows.weigh(weights)
-        self.reader.evidence.weights = weights
+        self.reader.generator.weights = weights
         readings = cache(self.reader.readings)
         return [self._outcome(readings(word), gold, length) for word, gold, length in self.examples]
 

@@ -154,7 +154,7 @@ def clean(
         _links(translator, source, target),
         skip=[rule for rules in skip or () for rule in rules.split(",")],
         ratio=ratio,
-        lowest_evidence=lowest_score,
+        lowest_score=lowest_score,
     )
     if removed:
         with write_whole(removed) as file:

@@ -13,7 +13,7 @@ Matrix: TypeAlias = sparse.csr_array
 WEAKEST = 0.03
 FEWEST_MEETINGS = 2
 LEARNING_CELLS = 40_000_000  # pairs of tokens; bounds the memory of learning
-LONGEST_LESSON = 150  # tokens of a sentence to learn from
+LONGEST_SENTENCE = 150  # tokens of a sentence to learn from
 
 
 class WordLinks(NamedTuple):
@@ -51,7 +51,7 @@ def learned(source: Side, target: Side, lines: np.ndarray, size: int) -> Matrix:
     One meeting is discounted, so a wrong pair cannot vouch for itself.
     """
     lengths = np.stack([np.diff(source.offsets)[lines[:, 0]], np.diff(target.offsets)[lines[:, 1]]])
-    usable = lengths.max(axis=0) <= LONGEST_LESSON
+    usable = lengths.max(axis=0) <= LONGEST_SENTENCE
     lines = lines[usable][:: 1 + lengths.prod(axis=0)[usable].sum() // LEARNING_CELLS]
     left = presence(source.token_lines, source.keys, source.size, size)[lines[:, 0]]
     right = presence(target.token_lines, target.keys, target.size, size)[lines[:, 1]]

@@ -1,11 +1,23 @@
 """Where to look for an alignment: near a chain of anchors, so that time grows linearly."""
 
 from bisect import bisect_right
+from typing import NamedTuple
 
 import numpy as np
 
-from clir.corpus.evidence import Band
 from clir.corpus.keys import Side
+
+
+class Band(NamedTuple):
+    """Row `i` has the columns from `low[i]` up to `high[i]`; its cells start at `start[i]`."""
+
+    low: np.ndarray
+    high: np.ndarray
+    start: np.ndarray
+
+    @classmethod
+    def of(cls, low: np.ndarray, high: np.ndarray) -> "Band":
+        return cls(low, high, np.append(0, np.cumsum(high - low)))
 
 
 def anchors(source: Side, target: Side, translations: np.ndarray) -> np.ndarray:

@@ -7,16 +7,24 @@ import numpy as np
 
 from clir.corpus import affinity
 from clir.corpus.affinity import Matrix, WordLinks
-from clir.corpus.band import anchors, around, sentence_bands, touches
-from clir.corpus.evidence import LONGEST_MERGE, Band, Channel
+from clir.corpus.band import Band, anchors, around, sentence_bands, touches
 from clir.corpus.keys import Keys, Side
-from clir.corpus.path import SHAPES, USUAL_SHARES, WORDS, Words, fill, length_evidence, trace
+from clir.corpus.model1 import LONGEST_MERGE, Channel
+from clir.corpus.path import (
+    SHAPES,
+    USUAL_SHARES,
+    WORD_WEIGHT,
+    WordScores,
+    fill,
+    length_score,
+    trace,
+)
 
 # Of the band, in sentences. While the path touches its edge, the next is laid around that path.
 WIDTHS = (16, 16, 32, 64, 128, 256, 512)
 MARGIN = 4
 MOST_CELLS = 30_000_000  # a larger band is not widened
-SURE = 1.0  # evidence of a bead to learn from
+SURE = 1.0  # the lexicon is learned from beads that score more than this
 LENGTH_ALONE = -2.0  # the most that its lengths count against a pair of lines
 PRIOR_BEADS = 50  # the weight of the usual shapes against those seen
 
@@ -26,7 +34,7 @@ class Beads(NamedTuple):
 
     starts: np.ndarray
     shapes: np.ndarray
-    evidence: np.ndarray  # a log-likelihood ratio; 0 for a sentence left alone
+    scores: np.ndarray  # a log-likelihood ratio; 0 for a sentence left alone
 
     @classmethod
     def join(cls, parts: Sequence["Beads"]) -> "Beads":
@@ -60,7 +68,7 @@ class Bitext:
         """Take the shapes of beads, the ratio of lengths and a lexicon from an alignment."""
         seen = np.bincount(beads.shapes, minlength=len(SHAPES)) + PRIOR_BEADS * USUAL_SHARES
         self._priors = np.log(seen / seen.sum())
-        self.learn_pairs(beads.starts[(beads.shapes == 0) & (beads.evidence > SURE)])
+        self.learn_pairs(beads.starts[(beads.shapes == 0) & (beads.scores > SURE)])
 
     def learn_pairs(self, lines: np.ndarray) -> None:
         if len(lines):
@@ -81,15 +89,15 @@ class Bitext:
                 break
         return beads._replace(starts=points + np.array([source_lines.start, target_lines.start]))
 
-    def line_evidence(self) -> np.ndarray:
+    def line_scores(self) -> np.ndarray:
         """For each source line as a translation of the target line with the same number."""
         lines = np.arange(self.source.size)
         band = Band.of(lines, lines + 1)
-        words = self._forward.evidence(self.source, self.target, band, 1)
-        words += self._backward.evidence(self.target, self.source, band, 1)
+        words = self._forward.scores(self.source, self.target, band, 1)
+        words += self._backward.scores(self.target, self.source, band, 1)
         lengths = (np.diff(side.characters).tolist() for side in (self.source, self.target))
-        by_length = [length_evidence(*pair, self.ratio) for pair in zip(*lengths, strict=True)]
-        return WORDS * words[:, 0] + np.maximum(by_length, LENGTH_ALONE)
+        by_length = [length_score(*pair, self.ratio) for pair in zip(*lengths, strict=True)]
+        return WORD_WEIGHT * words[:, 0] + np.maximum(by_length, LENGTH_ALONE)
 
     def _use(self, matrix: Matrix) -> None:
         self.affinity = matrix
@@ -102,9 +110,11 @@ class Bitext:
 
     def _search(self, source: Side, target: Side, band: Band) -> Beads:
         by_source, by_target = sentence_bands(band)
-        forward = Words(by_source, self._forward.evidence(source, target, by_source, LONGEST_MERGE))
-        backward = Words(
-            by_target, self._backward.evidence(target, source, by_target, LONGEST_MERGE)
+        forward = WordScores(
+            by_source, self._forward.scores(source, target, by_source, LONGEST_MERGE)
+        )
+        backward = WordScores(
+            by_target, self._backward.scores(target, source, by_target, LONGEST_MERGE)
         )
         best, shapes = np.full(band.start[-1], -np.inf), np.zeros(band.start[-1], np.int8)
         fill(source, target, self.ratio, self._priors, forward, backward, band, best, shapes)
@@ -112,5 +122,5 @@ class Bitext:
         steps = steps[trace(band, shapes, steps) :]
         points = np.cumsum(np.vstack([(0, 0), SHAPES[steps]]), axis=0)
         rows, columns = points.T
-        evidence = np.diff(best[band.start[rows] + columns - band.low[rows]]) - self._priors[steps]
-        return Beads(points[:-1], steps, evidence)
+        scores = np.diff(best[band.start[rows] + columns - band.low[rows]]) - self._priors[steps]
+        return Beads(points[:-1], steps, scores)

@@ -1,4 +1,4 @@
-"""Filters for parallel text. Each asks for evidence against a pair, so unusual pairs stay."""
+"""Filters for parallel text. Each removes only pairs that are clearly bad, so unusual ones stay."""
 
 import re
 from collections import Counter
@@ -22,7 +22,7 @@ RULES = ("duplicate", "untranslated", "length", "language", "numbers", "alignmen
 LONGEST_NAME = 4  # words; a term or name may be the same in both languages
 RATIO = 2.5
 SLACK = 20  # characters added to both lengths: an abbreviation translates a long term
-LOWEST_EVIDENCE = -3.0
+LOWEST_SCORE = -3.0
 FEWEST_PAIRS = 200  # to learn a lexicon or a ratio of lengths from
 EXAMPLES = 3
 
@@ -67,7 +67,7 @@ def clean_pairs(
     *,
     skip: Collection[str] = (),
     ratio: float = RATIO,
-    lowest_evidence: float = LOWEST_EVIDENCE,
+    lowest_score: float = LOWEST_SCORE,
 ) -> Cleaned:
     """Apply the `RULES` in order. A pair is counted under the first that removes it."""
     if unknown := set(skip) - set(RULES):
@@ -77,7 +77,7 @@ def clean_pairs(
         "untranslated": lambda pairs: map(_is_copy, pairs),
         "length": lambda pairs: _lopsided(pairs, ratio),
         "numbers": lambda pairs: map(_numbers_differ, pairs),
-        "alignment": lambda pairs: _evidence(pairs, links) < lowest_evidence,
+        "alignment": lambda pairs: _alignment_scores(pairs, links) < lowest_score,
     }
     if "language" not in skip:
         tests["language"] = _language_test(language_code(source), language_code(target))
@@ -145,8 +145,8 @@ def _plain(digits: str) -> str:
     return "".join(str(int(digit)) for digit in digits).lstrip("0")
 
 
-def _evidence(pairs: Sequence[Pair], links: WordLinks | None) -> np.ndarray:
+def _alignment_scores(pairs: Sequence[Pair], links: WordLinks | None) -> np.ndarray:
     bitext = Bitext([pair[0] for pair in pairs], [pair[1] for pair in pairs], links)
     if len(pairs) >= FEWEST_PAIRS:
         bitext.learn_pairs(np.arange(len(pairs)).repeat(2).reshape(-1, 2))
-    return bitext.line_evidence()
+    return bitext.line_scores()

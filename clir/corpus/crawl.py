@@ -42,6 +42,7 @@ AT_ONCE = 8  # leads taken in one round; those of different hosts are fetched si
 SEED_PRIORITY = 10.0
 # The parts of a link's priority, each of which is between -1 and 1 before weighting.
 ANCHOR, CONTEXT, PAGE, NEIGHBOURS = 1.0, 0.3, 0.5, 1.0
+ORDERING = "plan"  # the stored name of the settings that order the frontier
 ELSEWHERE = "on other hosts"
 # A later run may have other seeds and limits, or better luck.
 RETRIED = (FAILED, TOO_DEEP, TOO_MANY_HOPS, ELSEWHERE, PRIVATE, TOO_LARGE)
@@ -73,12 +74,12 @@ def crawl(
     languages = [identifiable(language) for language in settings.languages]
     with open_state(folder) as state:
         check_unchanged(state, folder)
-        plan = [dict(settings.terms), settings.breadth_first]
-        if _pages_read(state) and state.fact("plan") != plan:
+        ordering = [dict(settings.terms), settings.breadth_first]
+        if _pages_read(state) and state.fact(ORDERING) != ordering:
             raise InputError(
                 "was crawled with other terms or in another order; name a new folder", out
             )
-        state.note({"plan": plan})
+        state.note({ORDERING: ordering})
         crawler = _Crawler(state, settings, urls, languages)
         for _ in track(crawler.read(archives), "Archived pages"):
             pass
@@ -135,9 +136,9 @@ class _Crawler:
         state.start([Lead(seed, SEED_PRIORITY) for seed in self.seeds], RETRIED)
         fetcher = Fetcher(Guard(self.seeds), settings.delay, settings.page_bytes)
         room = settings.pages - state.counts()[READ]
-        with ThreadPoolExecutor(AT_ONCE) as pool, closing(fetcher):
+        with ThreadPoolExecutor(AT_ONCE) as executor, closing(fetcher):
             while room > 0 and (leads := state.take(min(room, AT_ONCE))):
-                answers = [pool.submit(self._fetch, fetcher, lead) for lead in leads]
+                answers = [executor.submit(self._fetch, fetcher, lead) for lead in leads]
                 # In the order of the leads, so that timing does not change the crawl.
                 for lead, answer in zip(leads, answers, strict=True):
                     try:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clir.corpus.affinity import Matrix
+from clir.corpus.band import Band
 from clir.corpus.keys import Side
 from clir.jit import kernel
 
@@ -13,18 +14,6 @@ TRANSLATED = 0.8  # how often a word with known translations comes from one of t
 PASSAGE = 12  # sentences
 LOCAL = 0.5  # the passage's part in how likely a word is anyway
 UNLISTED = 0.1  # affinity left for the translations that no lexicon has
-
-
-class Band(NamedTuple):
-    """Row `i` has the columns from `low[i]` up to `high[i]`; its cells start at `start[i]`."""
-
-    low: np.ndarray
-    high: np.ndarray
-    start: np.ndarray
-
-    @classmethod
-    def of(cls, low: np.ndarray, high: np.ndarray) -> "Band":
-        return cls(low, high, np.append(0, np.cumsum(high - low)))
 
 
 class Channel(NamedTuple):
@@ -60,7 +49,7 @@ class Channel(NamedTuple):
             (TRANSLATED / usual / unexplained).astype(np.float32),
         )
 
-    def evidence(self, given: Side, other: Side, band: Band, merge: int) -> np.ndarray:
+    def scores(self, given: Side, other: Side, band: Band, merge: int) -> np.ndarray:
         """`[cell (i, j), k]`: for sentence `j` of `other` as a translation of `i - k` to `i`."""
         out = np.zeros((band.start[-1], merge), np.float32)
         mass = np.zeros((len(self.offsets), merge), np.float32)

@@ -26,7 +26,8 @@ from clir.text.sentences import split_sentences
 ROUNDS = 4
 HINT, STRUCTURE = 0.2, 0.1  # what each can add to the share of text that aligns
 THRESHOLD = 0.4
-# A bead counts from the first evidence, and in full from the second. A short one needs less.
+# A bead counts as aligned in proportion as its score rises from the first of these to the second.
+# Short beads have their scores scaled up.
 DOUBTFUL, CONVINCING = 2.0, 6.0
 LONG_BEAD = 300  # characters
 LOPSIDED = 4  # a page with so many times the text of another is not its translation
@@ -66,11 +67,12 @@ def pair_pages(
                 scores[i, j] += STRUCTURE * Indel.normalized_similarity(*tags)
             chosen = _one_to_one(scores, threshold)
             if number < ROUNDS:
-                lessons = chosen
+                training = chosen
                 if number == 1 and 2 * len(chosen) < len(hints):
                     # The languages share too few words to start from, so the hints must teach.
-                    lessons = _one_to_one({p: scores[p] for p in scores if p in hints}, 0) or chosen
-                bitext.learn(Beads.join([beads[pair] for pair in lessons]))
+                    hinted_scores = {pair: scores[pair] for pair in scores if pair in hints}
+                    training = _one_to_one(hinted_scores, 0) or chosen
+                bitext.learn(Beads.join([beads[pair] for pair in training]))
     pairs = [PagePair(sources[i], targets[j], scores[i, j]) for i, j in chosen]
     return sorted(pairs, key=lambda pair: pair.source.id)
 
@@ -121,8 +123,8 @@ def _aligned_share(bitext: Bitext, beads: Beads) -> float:
         side.characters[ends[:, k]] - side.characters[beads.starts[:, k]]
         for k, side in enumerate((bitext.source, bitext.target))
     )
-    evidence = beads.evidence / np.sqrt(np.minimum(sizes / LONG_BEAD, 1))
-    return float(np.average(np.interp(evidence, [DOUBTFUL, CONVINCING], [0, 1]), weights=sizes))
+    scores = beads.scores / np.sqrt(np.minimum(sizes / LONG_BEAD, 1))
+    return float(np.average(np.interp(scores, [DOUBTFUL, CONVINCING], [0, 1]), weights=sizes))
 
 
 def _one_to_one(scores: dict[tuple[int, int], float], threshold: float) -> list[tuple[int, int]]:

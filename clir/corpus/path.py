@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clir.corpus.evidence import Band
+from clir.corpus.band import Band
 from clir.corpus.keys import Side
 from clir.jit import kernel
 
@@ -15,18 +15,18 @@ USUAL_SHARES = np.array([0.8, 0.06, 0.06, 0.035, 0.035, 0.004, 0.003, 0.003])
 STEADY, NOISE = 0.012, 2.0
 UNRELATED = 0.5  # its variance otherwise
 FREE = 0.02  # the share of translations whose length says nothing
-WORDS = 0.5  # the weight of each direction's evidence
+WORD_WEIGHT = 0.5  # the weight of each direction's Model 1 score
 
 
-class Words(NamedTuple):
-    """The evidence of one direction, over its band of sentence pairs."""
+class WordScores(NamedTuple):
+    """The Model 1 scores of one direction, for the sentence pairs of a band."""
 
     band: Band
-    evidence: np.ndarray
+    scores: np.ndarray
 
 
 @kernel
-def length_evidence(source: int, target: int, ratio: float) -> float:
+def length_score(source: int, target: int, ratio: float) -> float:
     """The log-likelihood ratio of two lengths in characters; `ratio` is target to source."""
     gap = np.log((target + 1) / (source * ratio + 1)) ** 2
     variance = min(STEADY + 2 * NOISE / (source + target + 1), UNRELATED)
@@ -35,12 +35,12 @@ def length_evidence(source: int, target: int, ratio: float) -> float:
 
 
 @kernel
-def _word_evidence(words: Words, end: int, count: int, other_end: int, others: int) -> float:
+def _word_score(words: WordScores, end: int, count: int, other_end: int, others: int) -> float:
     row, total = end - 1, 0.0
     for column in range(other_end - others, other_end):
         if not words.band.low[row] <= column < words.band.high[row]:
             return -np.inf
-        total += words.evidence[words.band.start[row] + column - words.band.low[row], count - 1]
+        total += words.scores[words.band.start[row] + column - words.band.low[row], count - 1]
     return total
 
 
@@ -50,15 +50,15 @@ def fill(
     target: Side,
     ratio: float,
     priors: np.ndarray,
-    forward: Words,
-    backward: Words,
+    forward: WordScores,
+    backward: WordScores,
     band: Band,
     best: np.ndarray,
     shapes: np.ndarray,
 ) -> None:
     """Cell (i, j) is the best alignment of the first i and j sentences:
 
-    best(i, j) = max over shapes (a, b) of  best(i - a, j - b) + prior(a, b) + evidence
+    best(i, j) = max over shapes (a, b) of  best(i - a, j - b) + prior(a, b) + the bead's score
     """
     best[0] = 0
     for i in range(len(band.low)):
@@ -70,9 +70,9 @@ def fill(
                     continue
                 score = best[band.start[i - a] + j - b - band.low[i - a]] + priors[shape]
                 if a and b:
-                    score += WORDS * _word_evidence(forward, i, a, j, b)
-                    score += WORDS * _word_evidence(backward, j, b, i, a)
-                    score += length_evidence(
+                    score += WORD_WEIGHT * _word_score(forward, i, a, j, b)
+                    score += WORD_WEIGHT * _word_score(backward, j, b, i, a)
+                    score += length_score(
                         source.characters[i] - source.characters[i - a],
                         target.characters[j] - target.characters[j - b],
                         ratio,

@@ -28,7 +28,7 @@ def to_opensearch(
     """The value of `query` in a search request, scoring with the `limit` heaviest terms.
 
     A term that `words` lacks goes out as it is. No fields means the index's default fields.
-    The DSL cannot pool tf and df, so a group becomes the weighted sum of its alternatives.
+    The DSL cannot combine the tf and df of a group's alternatives, so it adds their scores.
     """
 
     def any_of(terms: Sequence[str], **options: Any) -> Json:

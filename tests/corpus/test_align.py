@@ -81,7 +81,7 @@ def test_every_sentence_is_in_one_bead(documents):
     sides = [[document[k] for document in documents] for k in (0, 1)]
     beads = align_documents(*sides)
     ends = np.vstack([(0, 0), beads.starts + SHAPES[beads.shapes]])
-    assert (ends[:-1] == beads.starts).all() and np.isfinite(beads.evidence).all()
+    assert (ends[:-1] == beads.starts).all() and np.isfinite(beads.scores).all()
     assert ends[-1].tolist() == [sum(map(len, side)) for side in sides]
 
 

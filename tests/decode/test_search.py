@@ -139,5 +139,5 @@ def test_threads_share_a_translator(tmp_path):
     def translate(query):
         return [hypothesis[:2] for hypothesis in translator.translate(query, 10).hypotheses]
 
-    with ThreadPoolExecutor(4) as pool:
-        assert list(pool.map(translate, queries)) == list(map(translate, queries))
+    with ThreadPoolExecutor(4) as executor:
+        assert list(executor.map(translate, queries)) == list(map(translate, queries))

@@ -192,8 +192,8 @@ def test_one_pair_is_enough_to_train(tmp_path):
 def test_threads_agree(german):
     words = [a + b for a in ("haut", "nieren", "migräne") for b in ("krebs", "steine", "therapie")]
     alone, shared = (Recovery(german, collection_of(COLLECTION)) for _ in range(2))
-    with ThreadPoolExecutor(4) as pool:
-        found = list(pool.map(shared.alternatives, [[word] for word in words * 3]))
+    with ThreadPoolExecutor(4) as executor:
+        found = list(executor.map(shared.alternatives, [[word] for word in words * 3]))
     assert found == [alone.alternatives([word]) for word in words * 3]
 
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from rapidfuzz.distance import OSA
 
 from clir.text.normalize import fold
-from clir.translate.recover.kin import kin
+from clir.translate.recover.prefixes import prefix_matches
 from clir.translate.recover.rules import END, START, compile_rules, unchanged
 from clir.translate.recover.search import COST_UNIT
 from clir.translate.recover.spelling import TYPO_COST, accent_rules, typo_rules
@@ -81,7 +81,10 @@ def test_more_matches_than_there_is_room_for_are_dropped():
     assert 100 < len(reached(rules, "x", words, 2.0)) < len(words)
 
 
-def test_kin_are_the_nearest_words_that_start_alike():
+def test_prefix_matches_are_the_nearest_words_that_start_alike():
     words = ["merev", "merevedés", "merevedik", "mérleg", "merevedésekkelegyütt"]
-    found = [(words[n], shared, added) for n, shared, added in kin("merevedési", build_trie(words))]
+    found = [
+        (words[n], shared, added)
+        for n, shared, added in prefix_matches("merevedési", build_trie(words))
+    ]
     assert found == [("merevedés", 9, 0), ("merevedik", 7, 2)]

@@ -133,8 +133,8 @@ def test_tokens_are_the_terms_in_order(text, language):
 
 def test_threads_agree_with_snowball():
     words = [f"{a}{b}{c}ations" for a in "bcdfg" for b in "aeiou" for c in "lmnprst"] * 8
-    with ThreadPoolExecutor(8) as pool:
-        stems = list(pool.map(Analyzer().stem, words))
+    with ThreadPoolExecutor(8) as executor:
+        stems = list(executor.map(Analyzer().stem, words))
     assert stems == Stemmer.Stemmer("english").stemWords(words)
 
 

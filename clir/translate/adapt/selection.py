@@ -1,4 +1,4 @@
-"""Which sentences of a pool resemble a sample of the domain."""
+"""Data selection: which sentences of a general corpus resemble a sample of the domain."""
 
 import numpy as np
 
@@ -10,30 +10,30 @@ from clir.translate.vocabulary import UNKNOWN
 ORDER = 3
 
 
-def cross_entropy_difference(pool: Text, sample: Text, seed: int = 0) -> np.ndarray:
+def cross_entropy_difference(corpus: Text, sample: Text, seed: int = 0) -> np.ndarray:
     """H_domain - H_general of each sentence, per word; lower is closer (Moore and Lewis 2010).
 
-    The general model is trained on as many random words of the pool as the sample has. There are
-    two such models, so that no sentence is scored by one that has seen it. All models know only
-    the words that the sample has twice.
+    The general model is trained on a random part of the corpus, as large as the sample. There are
+    two such models, so that no sentence is scored by one that has seen it. The vocabulary of all
+    models is the words that occur at least twice in the sample.
     """
-    size = 1 + int(max(pool.words.max(initial=0), sample.words.max(initial=0)))
+    size = 1 + int(max(corpus.words.max(initial=0), sample.words.max(initial=0)))
     common = np.bincount(sample.words, minlength=size) > 1
-    pool, sample = (
+    corpus, sample = (
         Text(np.where(common[text.words], text.words, np.int32(UNKNOWN)), text.offsets)
-        for text in (pool, sample)
+        for text in (corpus, sample)
     )
 
     def scores(training: Text, text: Text) -> np.ndarray:
         return sentence_scores(estimate(*training, size, ORDER, whole_vocabulary=True), *text)
 
-    shuffled = np.random.default_rng(seed).permutation(pool.size)
-    enough = int(np.searchsorted(np.cumsum(pool.lengths[shuffled]), len(sample.words))) + 1
-    count = min(enough, pool.size // 2)
-    first, second = pool.take(shuffled[:count]), pool.take(shuffled[count : 2 * count])
-    general = scores(first, pool)
+    shuffled = np.random.default_rng(seed).permutation(corpus.size)
+    enough = int(np.searchsorted(np.cumsum(corpus.lengths[shuffled]), len(sample.words))) + 1
+    count = min(enough, corpus.size // 2)
+    first, second = corpus.take(shuffled[:count]), corpus.take(shuffled[count : 2 * count])
+    general = scores(first, corpus)
     general[shuffled[:count]] = scores(second, first)
-    return (general - scores(sample, pool)) / (pool.lengths + 1)
+    return (general - scores(sample, corpus)) / (corpus.lengths + 1)
 
 
 def lowest(costs: np.ndarray, count: int) -> np.ndarray:

@@ -1,7 +1,8 @@
 """Minimum error rate training (Och 2003), steadied for tuning sets of a few hundred queries.
 
-Rounds of decoding grow a pool of hypotheses. Weights are fitted to bootstrap samples of it, by
-line searches on a smoothed error curve and within bounds, and the fits are averaged.
+Each round decodes the tuning set and merges the n-best lists with those of earlier rounds. Weights
+are fitted to bootstrap samples of the sentences, by bounded line searches on a smoothed error
+curve, and the fits are averaged.
 """
 
 from collections.abc import Sequence
@@ -52,7 +53,7 @@ class Candidates(NamedTuple):
     statistics: np.ndarray
 
 
-class Pool:
+class NbestLists:
     """Every hypothesis seen so far. The objective is asked once about each text."""
 
     def __init__(self, objective: Objective, size: int) -> None:
@@ -95,45 +96,54 @@ def tune(
     """
     if not sources:
         raise InputError("there is nothing to tune on")
-    pool = Pool(objective, len(sources))
+    lists = NbestLists(objective, len(sources))
     start = best = translator
-    best_score = _decode(start, sources, pool, USUAL_NBEST)
+    best_score = _decode(start, sources, lists, USUAL_NBEST)
     log.info("Tuning starts at %.4f", best_score)
     for number in range(1, rounds + 1):
-        fit = partial(_fit, start, pool.candidates(start), objective)
+        fit = partial(_fit, start, lists.candidates(start), objective)
         fits = list(thread_map(fit, np.random.default_rng(seed).spawn(SAMPLES)))
         translator = start.with_weights(named_weights(start.features, np.mean(fits, 0).round(6)))
-        size = len(pool)
-        score = _decode(translator, sources, pool, USUAL_NBEST if number < rounds else 1)
+        size = len(lists)
+        score = _decode(translator, sources, lists, USUAL_NBEST if number < rounds else 1)
         log.info("Tuning, round %d of %d: %.4f", number, rounds, score)
         if score > best_score:
             best_score, best = score, translator
-        if len(pool) == size:
+        if len(lists) == size:
             break
     return best.weights
 
 
-def _decode(translator: PhraseTranslator, sources: Sequence[str], pool: Pool, n: int) -> float:
-    """Add the n best to the pool, and return the score of the first."""
+def _decode(
+    translator: PhraseTranslator, sources: Sequence[str], lists: NbestLists, n: int
+) -> float:
+    """Add each sentence's n best to the lists, and return the objective's score of the 1-best."""
     translations = track(thread_map(partial(translator.translate, n=n), sources), "Decoded")
-    rows = [pool.add(i, translation.hypotheses) for i, translation in enumerate(translations)]
-    return float(pool.objective.score(np.sum(rows, axis=0, keepdims=True))[0])
+    rows = [lists.add(i, translation.hypotheses) for i, translation in enumerate(translations)]
+    return float(lists.objective.score(np.sum(rows, axis=0, keepdims=True))[0])
 
 
 def _fit(
-    start: PhraseTranslator, pool: Candidates, objective: Objective, random: np.random.Generator
+    start: PhraseTranslator,
+    candidates: Candidates,
+    objective: Objective,
+    random: np.random.Generator,
 ) -> np.ndarray:
     """Climb along each feature in turn, on one bootstrap sample of the sentences."""
-    size = len(pool.offsets) - 1
+    size = len(candidates.offsets) - 1
     counts = np.bincount(random.integers(size, size=size), minlength=size)
     lowest, highest = _bounds(start)
     weights = start.vector.copy()
-    heights = sum(weight * values for weight, values in zip(weights, pool.values, strict=True))
+    heights = sum(
+        weight * values for weight, values in zip(weights, candidates.values, strict=True)
+    )
     tunable = start.columns[start.columns != UNKNOWN_PENALTY]
     for column in np.concatenate([random.permutation(tunable) for _ in range(SWEEPS)]):
-        slopes = pool.values[column]
-        changes = np.zeros((len(STEPS), pool.statistics.shape[1]))
-        totals_along(pool.offsets, counts, pool.statistics, heights, slopes, STEPS, changes)
+        slopes = candidates.values[column]
+        changes = np.zeros((len(STEPS), candidates.statistics.shape[1]))
+        totals_along(
+            candidates.offsets, counts, candidates.statistics, heights, slopes, STEPS, changes
+        )
         curve = _WINDOW @ objective.score(changes.cumsum(axis=0))
         curve -= 1e-9 * np.abs(STEPS)  # on a plateau, stay
         reached = weights[column] + STEPS

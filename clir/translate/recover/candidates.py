@@ -1,4 +1,4 @@
-"""Evidence for the translations of one word, added up."""
+"""The candidate translations of one word, with the weights from all methods added up."""
 
 from collections.abc import Iterable
 
@@ -7,7 +7,7 @@ Candidate = tuple[float, str, str]
 _LEAST_SHARE = 0.006
 
 
-class Pool:
+class CandidateWeights:
     """The weight of each text, and the name of its strongest source."""
 
     __slots__ = ("origins", "total", "weights")

@@ -21,7 +21,7 @@ _LONGEST_PIECE = 4
 _LONGEST_ENDING = 7
 _LEAST_PROBABILITY = 0.002
 # Added to a piece's count, so that a piece seen twice does not give a certain rule.
-_DOUBT = 2.0
+_SMOOTHING = 2.0
 _UNSEEN_COST = 3.0
 _FEW_PAIRS = 500
 _SCARCE_KEPT_COST = 0.05
@@ -57,7 +57,7 @@ def learn_cognate_rules(pairs: Iterable[tuple[str, str]], alphabet: str) -> Cost
 
     costs = _unseen_rules(alphabet, scarce=len(alike) < _FEW_PAIRS) | _any_ending(rules)
     for rule, count in rules.items():
-        probability = count / (totals[rule[0]] + _DOUBT)
+        probability = count / (totals[rule[0]] + _SMOOTHING)
         if count > 1 and probability >= _LEAST_PROBABILITY:
             costs[rule] = min(-math.log(probability), costs.get(rule, math.inf))
     return costs

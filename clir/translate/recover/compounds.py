@@ -8,8 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clir.translate.recover.evidence import LOST, SHORTEST_STEM, Evidence, log_length
-from clir.translate.recover.pool import Candidate, total_weight
+from clir.translate.recover.candidates import Candidate, total_weight
+from clir.translate.recover.generator import (
+    SHORTEST_STEM,
+    UNTRANSLATED,
+    CandidateGenerator,
+    log_length,
+)
 from clir.translate.recover.rules import Match, open_rules
 from clir.translate.recover.search import COST_UNIT
 
@@ -53,14 +58,14 @@ _Spans = dict[tuple[int, int], list[Match]]
 
 
 class Splitter:
-    def __init__(self, evidence: Evidence, arrays: Mapping[str, np.ndarray]) -> None:
-        self._evidence = evidence
+    def __init__(self, generator: CandidateGenerator, arrays: Mapping[str, np.ndarray]) -> None:
+        self._generator = generator
         self._trie = arrays["source_trie"]
         self._rules = open_rules(arrays, "parts")
 
     def split(self, word: str, count: int) -> Split | None:
         """The best reading of a word that the parallel text holds `count` times."""
-        w, spans, best = self._evidence.weights, self._spans(word), None
+        w, spans, best = self._generator.weights, self._spans(word), None
         for path in self._paths(spans, len(word)):
             parts = [self._part(word, span, spans) for span in pairwise(path.cuts)]
             score = w.split + w.split_cost * path.link_cost + w.split_count * log(1 + count)
@@ -72,17 +77,17 @@ class Splitter:
         return best
 
     def _part(self, word: str, span: tuple[int, int], spans: _Spans) -> Part:
-        evidence, text = self._evidence, word[span[0] : span[1]]
-        pool = evidence.gather(text, spans.get(span, []), linked=span[1] < len(word))
-        if pool.total < LOST:
-            evidence.add_kin(pool, text)
-        return Part(text, evidence.rank(pool))
+        generator, text = self._generator, word[span[0] : span[1]]
+        candidates = generator.gather(text, spans.get(span, []), linked=span[1] < len(word))
+        if candidates.total < UNTRANSLATED:
+            generator.add_prefix_matches(candidates, text)
+        return Part(text, generator.rank(candidates))
 
     def _score(self, part: Part) -> float:
-        w = self._evidence.weights
+        w = self._generator.weights
         score = w.split_belief * log(_LEAST_BELIEF + 1 - 1 / total_weight(part.candidates))
         score += w.split_length * min(log_length(len(part.text)), 0.0)
-        return score + w.split_use * log(1 + self._evidence.count(part.text))
+        return score + w.split_use * log(1 + self._generator.count(part.text))
 
     def _spans(self, word: str) -> _Spans:
         length = len(word)
@@ -96,7 +101,7 @@ class Splitter:
 
     def _paths(self, spans: _Spans, length: int) -> list[_Path]:
         """The most promising splits. Only the first and the last part may be unknown."""
-        counts = self._evidence.counts
+        counts = self._generator.counts
         # The best way to cover word[:cut], and the merit of word[cut:] as the last part
         before = {0: _Path(0.0, 0.0, (0,))}
         after: dict[int, float] = {}

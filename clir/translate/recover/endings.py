@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from clir.translate.arrays import pack
-from clir.translate.recover.links import Meanings
+from clir.translate.recover.linking_letters import Meanings
 from clir.translate.recover.rules import END, Costs
 
 _MOST_WORDS = 120_000
@@ -14,7 +14,7 @@ _BLOCK = 2_000
 _SHORTEST_STEM = 4
 _LONGEST_ENDING = 7
 _LEAST_PRECISION = 0.08
-_DOUBT = 4.0
+_SMOOTHING = 4.0
 
 
 def learn_ending_rules(meanings: Meanings) -> Costs:
@@ -53,7 +53,7 @@ def learn_ending_rules(meanings: Meanings) -> Costs:
     if not len(old):
         return {}
     useful = np.isin(endings, old)
-    precisions = agreeing / (_pair_counts(stems[useful], endings[useful])[old, new] + _DOUBT)
+    precisions = agreeing / (_pair_counts(stems[useful], endings[useful])[old, new] + _SMOOTHING)
     return {
         (names[a] + END, names[b] + END): -math.log(precision)
         for a, b, precision in zip(old.tolist(), new.tolist(), precisions.tolist(), strict=True)

@@ -7,9 +7,9 @@ from operator import itemgetter
 import numpy as np
 
 from clir.text.normalize import fold
-from clir.translate.recover.kin import kin
+from clir.translate.recover.candidates import Candidate, CandidateWeights
 from clir.translate.recover.lists import TextLists
-from clir.translate.recover.pool import Candidate, Pool
+from clir.translate.recover.prefixes import prefix_matches
 from clir.translate.recover.rules import Match, open_rules
 from clir.translate.recover.search import COST_UNIT
 from clir.translate.recover.spelling import TYPO_COST
@@ -24,7 +24,7 @@ LONGEST_ABBREVIATION = 5
 COMMON = 12
 # Typing errors, and then words that merely start alike, are sought only below these weights.
 _DOUBTFUL = 3.0
-LOST = 1.0
+UNTRANSLATED = 1.0
 _FORM_BUDGET = 2.5
 _COGNATE_BUDGET = 2.0  # and 1 for each letter
 _LARGEST_COGNATE_BUDGET = 13.0
@@ -36,7 +36,7 @@ _LEAST_EXPANDED = 0.25
 _USUAL_LENGTH = 7
 
 
-class Evidence:
+class CandidateGenerator:
     """Weights are odds against the word having none of these translations."""
 
     def __init__(
@@ -62,56 +62,60 @@ class Evidence:
         number = self.vocabulary.id(word)
         return self.counts[number] if number else 0
 
-    def gather(self, word: str, forms: list[Match] | None = None, linked: bool = False) -> Pool:
+    def gather(
+        self, word: str, forms: list[Match] | None = None, linked: bool = False
+    ) -> CandidateWeights:
         """A part of a compound brings its `forms`; a `linked` one is not the last part."""
-        w, pool = self.weights, Pool()
+        w, candidates = self.weights, CandidateWeights()
         number = self.vocabulary.id(word)
         count = self.counts[number] if number else 0
         if count:
-            pool.add(self.senses[number], exp(w.own + w.own_count * log(count)), "lexicon")
+            candidates.add(self.senses[number], exp(w.own + w.own_count * log(count)), "lexicon")
         if linked and forms:
             scored = [(w.link_cost * COST_UNIT * units, n) for _, _, _, n, units in forms]
-            self._borrow(pool, scored, number, w.link, "stem")
+            self._borrow(candidates, scored, number, w.link, "stem")
         if count < COMMON and is_plain_word(word):
             if "cognate" not in self.without and len(word) > SHORTEST_STEM:
-                self._add_cognates(pool, word)
+                self._add_cognates(candidates, word)
             if "stem" not in self.without and not linked:
-                self._add_forms(pool, word, number, forms)
-            doubtful = forms is None and not count and pool.total < _DOUBTFUL
+                self._add_forms(candidates, word, number, forms)
+            doubtful = forms is None and not count and candidates.total < _DOUBTFUL
             if "typo" not in self.without and doubtful and len(word) > SHORTEST_STEM:
-                self._add_corrections(pool, word)
-        self._add_synonyms(pool)
+                self._add_corrections(candidates, word)
+        self._add_synonyms(candidates)
         if count < COMMON or len(word) <= LONGEST_ABBREVIATION:
-            self._add_copy(pool, word, count)
-        return pool
+            self._add_copy(candidates, word, count)
+        return candidates
 
-    def add_kin(self, pool: Pool, word: str) -> None:
+    def add_prefix_matches(self, candidates: CandidateWeights, word: str) -> None:
         if "stem" in self.without or not is_plain_word(word):
             return
         w, length = self.weights, len(word)
         scored = [
             (
-                w.kin_shared * log_length(shared)
-                + w.kin_dropped * (length - shared)
-                + w.kin_added * added,
+                w.prefix_shared * log_length(shared)
+                + w.prefix_dropped * (length - shared)
+                + w.prefix_added * added,
                 number,
             )
-            for number, shared, added in kin(word, self._trie)
+            for number, shared, added in prefix_matches(word, self._trie)
         ]
-        self._borrow(pool, scored, self.vocabulary.id(word), w.kin, "stem")
+        self._borrow(candidates, scored, self.vocabulary.id(word), w.prefix, "stem")
 
-    def rank(self, pool: Pool) -> list[Candidate]:
+    def rank(self, candidates: CandidateWeights) -> list[Candidate]:
         """Heaviest first, with favour for the candidates that documents use."""
         slope, unused, use_of = self.weights.use, self.weights.unused, self.targets.use
-        candidates = []
-        for text, weight in pool.weights.items():
+        ranked = []
+        for text, weight in candidates.weights.items():
             use = use_of(text)
             weight *= exp(unused if use is None else slope * use)
-            candidates.append((weight, text, pool.origins[text]))
-        candidates.sort(reverse=True)
-        return candidates
+            ranked.append((weight, text, candidates.origins[text]))
+        ranked.sort(reverse=True)
+        return ranked
 
-    def _add_forms(self, pool: Pool, word: str, own: int, forms: list[Match] | None) -> None:
+    def _add_forms(
+        self, candidates: CandidateWeights, word: str, own: int, forms: list[Match] | None
+    ) -> None:
         w = self.weights
         if forms is None:
             forms = self._forms.rewrite(word, self._trie, _FORM_BUDGET, SHORTEST_STEM)
@@ -119,26 +123,31 @@ class Evidence:
             (w.form_cost * COST_UNIT * units + w.form_kept * log_length(kept), number)
             for _, _, kept, number, units in forms
         ]
-        self._borrow(pool, scored, own, w.form, "stem")
+        self._borrow(candidates, scored, own, w.form, "stem")
 
-    def _add_corrections(self, pool: Pool, word: str) -> None:
+    def _add_corrections(self, candidates: CandidateWeights, word: str) -> None:
         w = self.weights
         matches = self._typos.rewrite(word, self._trie, 1.5 * TYPO_COST)
         scored = [(w.typo_count * log(self.counts[n] or 1), n) for _, _, _, n, _ in matches]
-        self._borrow(pool, scored, 0, w.typo + w.typo_length * log_length(len(word)), "typo")
+        self._borrow(candidates, scored, 0, w.typo + w.typo_length * log_length(len(word)), "typo")
 
     def _borrow(
-        self, pool: Pool, scored: list[tuple[float, int]], own: int, base: float, origin: str
+        self,
+        candidates: CandidateWeights,
+        scored: list[tuple[float, int]],
+        own: int,
+        base: float,
+        origin: str,
     ) -> None:
         """Add the senses of the best-scored source words, other than the word's `own`."""
         for score, number in sorted(scored, reverse=True)[:_MOST_BORROWED]:
             scale = exp(base + score)
-            if scale < _LEAST_BORROWED * pool.total:
+            if scale < _LEAST_BORROWED * candidates.total:
                 break
             if number != own:
-                pool.add(self.senses[number], scale, origin)
+                candidates.add(self.senses[number], scale, origin)
 
-    def _add_cognates(self, pool: Pool, word: str) -> None:
+    def _add_cognates(self, candidates: CandidateWeights, word: str) -> None:
         w, length = self.weights, len(word)
         budget = min(_COGNATE_BUDGET + length, _LARGEST_COGNATE_BUDGET)
         matches = self._cognates.rewrite(word, self.targets.trie, budget)
@@ -149,25 +158,27 @@ class Evidence:
             shorter = max(log(length / len(text)), 0.0)
             found.append((text, exp(slope * units + w.cognate_shorter * shorter)))
         found.sort(key=itemgetter(1), reverse=True)
-        pool.add(found, exp(w.cognate + w.cognate_length * log_length(length)), "cognate")
+        candidates.add(found, exp(w.cognate + w.cognate_length * log_length(length)), "cognate")
 
-    def _add_copy(self, pool: Pool, word: str, count: int) -> None:
+    def _add_copy(self, candidates: CandidateWeights, word: str, count: int) -> None:
         w, copy = self.weights, fold(word)
         # Only a number holds a comma, and the target language may write a point for it.
         if self.targets.has(copy) or (
             "," in copy and self.targets.has(copy := copy.replace(",", "."))
         ):
             score = w.copy + w.copy_length * log_length(len(word)) + w.copy_count * log(1 + count)
-            pool.add([(copy, 1.0)], max(exp(score), _LEAST_COPY * (pool.total + 1)), "copy")
+            weight = max(exp(score), _LEAST_COPY * (candidates.total + 1))
+            candidates.add([(copy, 1.0)], weight, "copy")
 
-    def _add_synonyms(self, pool: Pool) -> None:
+    def _add_synonyms(self, candidates: CandidateWeights) -> None:
         """Other ways to say the leading candidates, such as `flaxseed` for `flax seed`."""
-        w, least = self.weights, _LEAST_EXPANDED * pool.total
-        for text, weight in [item for item in pool.weights.items() if item[1] > least]:
+        w, least = self.weights, _LEAST_EXPANDED * candidates.total
+        for text, weight in [item for item in candidates.weights.items() if item[1] > least]:
             if " " not in text:
-                pool.add(self._synonyms[self._target_id(text)], weight * exp(w.synonym), "synonym")
+                synonyms = self._synonyms[self._target_id(text)]
+                candidates.add(synonyms, weight * exp(w.synonym), "synonym")
             elif self.targets.has(joined := text.replace(" ", "")):
-                pool.add([(joined, weight)], exp(w.joined), "synonym")
+                candidates.add([(joined, weight)], exp(w.joined), "synonym")
 
 
 def log_length(length: int) -> float:

@@ -13,7 +13,7 @@ _MOST_WORDS = 20_000
 _LONGEST_CHANGE = 3
 _MOST_RULES = 16
 _LEAST_PRECISION = 0.01
-_DOUBT = 30.0
+_SMOOTHING = 30.0
 # Until the text shows otherwise, words may be joined as they are, or with a letter between.
 _PLAIN = ("", "")
 _PLAIN_PRIOR = 0.2
@@ -45,7 +45,7 @@ def learn_link_rules(meanings: Meanings, alphabet: str) -> Costs:
         for stem in sorted(stems)
         for change in _changes(first, synonyms.get((stem, first[:SHORTEST_PART]), []))
     )
-    unseen = _LETTER_PRIOR * _DOUBT / (len(splits) / 10 + _DOUBT)
+    unseen = _LETTER_PRIOR * _SMOOTHING / (len(splits) / 10 + _SMOOTHING)
     costs = {(a, END): -math.log(unseen) for a in alphabet if unseen >= _LEAST_PRECISION}
     for link, ending in [_PLAIN, *(change for change, _ in right.most_common(_MOST_RULES))]:
         tried = sum(
@@ -54,9 +54,9 @@ def learn_link_rules(meanings: Meanings, alphabet: str) -> Costs:
         )
         count = right[link, ending]
         if (link, ending) == _PLAIN:
-            costs["", END] = -math.log((count + _PLAIN_PRIOR * _DOUBT) / (tried + _DOUBT))
-        elif count > 1 and count / (tried + _DOUBT) >= _LEAST_PRECISION:
-            costs[link, ending + END] = -math.log(count / (tried + _DOUBT))
+            costs["", END] = -math.log((count + _PLAIN_PRIOR * _SMOOTHING) / (tried + _SMOOTHING))
+        elif count > 1 and count / (tried + _SMOOTHING) >= _LEAST_PRECISION:
+            costs[link, ending + END] = -math.log(count / (tried + _SMOOTHING))
     return costs
 
 

@@ -11,7 +11,7 @@ _ENOUGH = 6
 _STEPS_BACK = 3
 
 
-def kin(word: str, trie: np.ndarray) -> list[tuple[int, int, int]]:
+def prefix_matches(word: str, trie: np.ndarray) -> list[tuple[int, int, int]]:
     """For each of the nearest words: its number, the letters shared, and the letters it adds."""
     path = [0]
     for letter in letters(word):

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from clir.text.tokenizer import is_literal
+from clir.translate.recover.candidates import total_weight
 from clir.translate.recover.compounds import SHORTEST_COMPOUND, Part, Split, Splitter
-from clir.translate.recover.evidence import LOST, Evidence
-from clir.translate.recover.pool import total_weight
+from clir.translate.recover.generator import UNTRANSLATED, CandidateGenerator
 from clir.translate.recover.respell import Respeller
 from clir.translate.recover.targets import SystemTargets, Targets
 from clir.translate.recover.trie import is_plain_word
@@ -23,7 +23,7 @@ _LEAST_BELIEF = 0.05
 # The odds that a word in capitals is the target language's abbreviation too
 _ABBREVIATION_ODDS = 3.0
 # A wrong split costs a search less than a lost word, so `none of these` counts for less than 1.
-_LOST_WORD = 0.3
+_NONE_WEIGHT = 0.3
 _CERTAIN = 1e3
 
 
@@ -43,34 +43,34 @@ class Reader:
         weights: Weights,
         without: frozenset[str],
     ) -> None:
-        self.evidence = Evidence(system, arrays, targets, weights, without)
-        self.respeller = Respeller(self.evidence, arrays, SystemTargets(system.target, arrays))
-        self._splitter = None if "compound" in without else Splitter(self.evidence, arrays)
+        self.generator = CandidateGenerator(system, arrays, targets, weights, without)
+        self.respeller = Respeller(self.generator, arrays, SystemTargets(system.target, arrays))
+        self._splitter = None if "compound" in without else Splitter(self.generator, arrays)
 
     def readings(self, word: str) -> list[Reading]:
         if is_literal(word):
             return [Reading(1.0, [Part(word.lower(), [(_CERTAIN, word.lower(), "copy")])])]
         if word.isupper():
             return [Reading(1.0, [self._abbreviation(word.lower())])]
-        evidence = self.evidence
-        pool = evidence.gather(word)
-        split = self._split(word) if pool.total < _SETTLED else None
+        generator = self.generator
+        candidates = generator.gather(word)
+        split = self._split(word) if candidates.total < _SETTLED else None
         weight = split.weight if split else 0.0
-        if pool.total + weight < LOST:
-            evidence.add_kin(pool, word)
-        whole = Part(word, evidence.rank(pool))
+        if candidates.total + weight < UNTRANSLATED:
+            generator.add_prefix_matches(candidates, word)
+        whole = Part(word, generator.rank(candidates))
         if split:
-            belief = weight / (weight + total_weight(whole.candidates) - 1 + _LOST_WORD)
+            belief = weight / (weight + total_weight(whole.candidates) - 1 + _NONE_WEIGHT)
             if belief >= _LEAST_BELIEF:
                 return [Reading(1 - belief, [whole]), Reading(belief, split.parts)]
         return [Reading(1.0, [whole])]
 
     def _split(self, word: str) -> Split | None:
         if self._splitter and len(word) >= SHORTEST_COMPOUND and is_plain_word(word):
-            count = self.evidence.count(word)
+            count = self.generator.count(word)
             return self._splitter.split(word, count) if count < _RARE else None
         return None
 
     def _abbreviation(self, word: str) -> Part:
-        others = [c for c in self.evidence.rank(self.evidence.gather(word)) if c[1] != word]
+        others = [c for c in self.generator.rank(self.generator.gather(word)) if c[1] != word]
         return Part(word, [(_ABBREVIATION_ODDS * total_weight(others), word, "copy"), *others])

@@ -7,9 +7,9 @@ from functools import cached_property, lru_cache
 from clir.errors import InputError
 from clir.text.operators import OPERATORS
 from clir.translate.decode.span_option import SpanOption
+from clir.translate.recover.candidates import total_weight
 from clir.translate.recover.compounds import Part
-from clir.translate.recover.evidence import COMMON
-from clir.translate.recover.pool import total_weight
+from clir.translate.recover.generator import COMMON
 from clir.translate.recover.reader import Reader, Reading
 from clir.translate.recover.targets import Collection, CollectionTargets, SystemTargets, Targets
 from clir.translate.recover.weights import WEIGHTS
@@ -83,7 +83,7 @@ class Recovery:
 
     def options(self, tokens: Sequence[str]) -> list[SpanOption]:
         """For the decoder: translations of unknown and rare words."""
-        count = self.reader.evidence.count
+        count = self.reader.generator.count
         name_share = _NAME_SHARE_IN_SEARCH if self.collection else _NAME_SHARE
         return [
             SpanOption(position, position + 1, tuple(text.split()), math.log(probability))

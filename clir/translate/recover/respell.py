@@ -9,7 +9,7 @@ import numpy as np
 from clir.text.analyzer import STOP_WORDS
 from clir.text.operators import OPERATORS
 from clir.text.tokenizer import tokenize_cased
-from clir.translate.recover.evidence import LONGEST_ABBREVIATION, Evidence
+from clir.translate.recover.generator import LONGEST_ABBREVIATION, CandidateGenerator
 from clir.translate.recover.rules import open_rules
 from clir.translate.recover.targets import Targets
 from clir.translate.recover.trie import is_plain_word
@@ -33,18 +33,18 @@ _FUNCTION_WORD_SHARE = 1e-3
 
 class Respeller:
     def __init__(
-        self, evidence: Evidence, arrays: Mapping[str, np.ndarray], general: Targets
+        self, generator: CandidateGenerator, arrays: Mapping[str, np.ndarray], general: Targets
     ) -> None:
         self._general = general
         self._plain_share = float(arrays["plain_share"][0])
-        self._evidence = evidence
+        self._generator = generator
         self._trie = arrays["source_trie"]
         self._rules = open_rules(arrays, "accents")
-        self._function_count = _FUNCTION_WORD_SHARE * int(np.sum(evidence.counts))
+        self._function_count = _FUNCTION_WORD_SHARE * int(np.sum(generator.counts))
 
     def respell(self, tokens: Sequence[str], text: str) -> list[str]:
         words = list(tokens)
-        if "accents" not in self._evidence.without:
+        if "accents" not in self._generator.without:
             # The more words lack accents, the less likely it is that none should have had any.
             odds = 1 + _ACCENT_KEYBOARD_ODDS * self._plain_share ** (len(tokens) - 1)
             if not all(token.isascii() for token in tokens if token.isalpha()):
@@ -67,22 +67,22 @@ class Respeller:
         return [place for place in places if self._is_ambiguous(tokens[place])]
 
     def _is_function_word(self, word: str) -> bool:
-        common = self._evidence.count(word) >= self._function_count
+        common = self._generator.count(word) >= self._function_count
         return common and not STOP_WORDS.isdisjoint(self._meanings(word)[:_LEADING])
 
     def _is_ambiguous(self, word: str) -> bool:
         if not _CAPITALS.fullmatch(word.upper()) or word.upper() in OPERATORS:
             return False
-        return self._evidence.targets.has(word) and self._meanings(word)[:1] not in ([], [word])
+        return self._generator.targets.has(word) and self._meanings(word)[:1] not in ([], [word])
 
     def _meanings(self, word: str) -> list[str]:
-        return [text for text, _ in self._evidence.senses[self._evidence.vocabulary.id(word)]]
+        return [text for text, _ in self._generator.senses[self._generator.vocabulary.id(word)]]
 
     def _respell(self, word: str, odds: float) -> str:
         """The likeliest spelling, with `odds` for the one that was typed."""
-        evidence = self._evidence
-        own = evidence.vocabulary.id(word)
-        count = evidence.counts[own] if own else 0
+        generator = self._generator
+        own = generator.vocabulary.id(word)
+        count = generator.counts[own] if own else 0
         if count > (_NOISE_COUNT if odds == _ACCENTS_TYPED else _COMMON) or not is_plain_word(word):
             return word
         if len(word) == 1:  # vitamin C
@@ -94,23 +94,23 @@ class Respeller:
         if self._meanings(word)[:1] in ([], [word]):
             odds *= _UNTRANSLATED_ODDS
         if count <= _NOISE_COUNT and not set(self._meanings(word)).isdisjoint(
-            dict(evidence.senses[best])
+            dict(generator.senses[best])
         ):
             odds = 1.0
         return (
-            word if count and odds * self._weigh(own) >= weight else evidence.vocabulary.word(best)
+            word if count and odds * self._weigh(own) >= weight else generator.vocabulary.word(best)
         )
 
     def _weigh(self, number: int) -> float:
         """A word's count, as it would be if the parallel text were about what the collection is."""
-        evidence = self._evidence
-        meaning = next(iter(dict(evidence.senses[number])), "")
+        generator = self._generator
+        meaning = next(iter(dict(generator.senses[number])), "")
         general = self._general.use(meaning) if meaning else None
         if general is None or meaning in STOP_WORDS:
-            return evidence.counts[number]
-        here = evidence.targets.use(meaning)
+            return generator.counts[number]
+        here = generator.targets.use(meaning)
         lift = _LEAST_LIFT if here is None else max(here - general, _LEAST_LIFT)
-        return evidence.counts[number] * math.exp(_TOPIC_POWER * lift)
+        return generator.counts[number] * math.exp(_TOPIC_POWER * lift)
 
 
 def _letters(tokens: Sequence[str], text: str) -> list[int]:

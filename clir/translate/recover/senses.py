@@ -47,21 +47,21 @@ class Senses(NamedTuple):
 def collect_senses(
     lexicon: Lexicon,
     tables: Sequence[PhraseTable],
-    empty: np.ndarray,
-    twins: np.ndarray,
+    no_term: np.ndarray,
+    identical_ids: np.ndarray,
     weights: Weights,
 ) -> Senses:
     """Each word's best senses, by source word and then by falling weight.
 
-    `empty` marks the target words that are no index terms. `twins` gives the target id that is
-    spelt like each source word.
+    `no_term` marks the target words that give no index term. `identical_ids` holds, for each source
+    word, the id of the target word with the same spelling.
     """
     forward = lexicon.forward
     linked = np.repeat(np.arange(len(forward.counts)), np.diff(forward.offsets))
     parts = [(linked, np.pad(forward.words[:, None], ((0, 0), (0, _LONGEST - 1))))]
     probabilities = [forward.probabilities]
     for table in tables:
-        source, target, probability = _one_word_entries(table, empty)
+        source, target, probability = _one_word_entries(table, no_term)
         parts.append((source, target))
         probabilities.append(probability / len(tables))
     source, target = map(np.concatenate, zip(*parts, strict=True))
@@ -76,8 +76,8 @@ def collect_senses(
     lexical = np.bincount(numbers, probability[likely] * (likely < len(linked)))
     phrase = np.bincount(numbers, probability[likely] * (likely >= len(linked)))
     source, target = source[likely[firsts]], target[likely[firsts]]
-    identical = (target[:, 0] == twins[source]) & (target[:, 1] == UNKNOWN)
-    backward = _backward(lexicon, source, target, empty)
+    identical = (target[:, 0] == identical_ids[source]) & (target[:, 1] == UNKNOWN)
+    backward = _backward(lexicon, source, target, no_term)
     several = target[:, 1] != UNKNOWN
     fragment = np.bincount(source, phrase * several)[source] * ~several
     senses = Senses(source, target, phrase, lexical, backward, identical, fragment)
@@ -90,7 +90,7 @@ def collect_senses(
 
 
 def _one_word_entries(
-    table: PhraseTable, empty: np.ndarray
+    table: PhraseTable, no_term: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Source word, target words and p(target | source); `of the liver ,` counts as `liver`."""
     nodes = np.arange(*table.first_child[:2])
@@ -98,9 +98,9 @@ def _one_word_entries(
     options = ranges(table.first_option[nodes], counts)
     start = table.target_start[options].astype(np.int64)
     length = table.target_length[options].astype(np.int64)
-    while (trim := (length > 1) & empty[table.target_words[start]]).any():
+    while (trim := (length > 1) & no_term[table.target_words[start]]).any():
         start, length = start + trim, length - trim
-    while (trim := (length > 1) & empty[table.target_words[start + length - 1]]).any():
+    while (trim := (length > 1) & no_term[table.target_words[start + length - 1]]).any():
         length -= trim
     short = (length > 0) & (length <= _LONGEST)
     phrases = Phrases(table.target_words, start, length).take(short)
@@ -115,7 +115,7 @@ def _one_word_entries(
 
 
 def _backward(
-    lexicon: Lexicon, source: np.ndarray, target: np.ndarray, empty: np.ndarray
+    lexicon: Lexicon, source: np.ndarray, target: np.ndarray, no_term: np.ndarray
 ) -> np.ndarray:
     """A word that the aligner left over has many sources, so it scores low here."""
     table = lexicon.backward
@@ -123,7 +123,7 @@ def _backward(
     order = np.argsort(keys)
     keys = np.append(keys[order], np.iinfo(np.int64).max)
     probabilities = np.append(table.probabilities[order], _UNLINKED)
-    counted = (target != UNKNOWN) & ~empty[target]
+    counted = (target != UNKNOWN) & ~no_term[target]
     counted[:, 0] = True
     rows, columns = np.nonzero(counted)
     wanted = pack(source[rows], target[rows, columns])

@@ -41,19 +41,19 @@ def collect_synonyms(
     source_counts: np.ndarray,
     words: Sequence[str],
     terms: np.ndarray,
-    empty: np.ndarray,
+    no_term: np.ndarray,
     weights: Weights,
 ) -> Synonyms:
     """p(e' | e) = Σ p(f | e) p(e' | f) over source words f, for words of different `terms`."""
-    single = (senses.target[:, 1] == UNKNOWN) & ~empty[senses.target[:, 0]] & ~senses.identical
+    single = (senses.target[:, 1] == UNKNOWN) & ~no_term[senses.target[:, 0]] & ~senses.identical
     senses = senses.take(single & (senses.phrase >= _LEAST_SENSE))
-    # A common word is a better witness than a rare one, but far from in proportion.
+    # A common word is a better pivots than a rare one, but far from in proportion.
     counts = np.maximum(source_counts[senses.source], 1)
-    witness = sparse.csr_array(
+    pivots = sparse.csr_array(
         (senses.phrase * counts**0.25, (senses.source, senses.target[:, 0])),
         shape=(len(source_counts), len(words)),
     )
-    joint = (witness.T @ witness).tocoo()
+    joint = (pivots.T @ pivots).tocoo()
     totals = np.bincount(joint.row, joint.data, len(words)) + 1.0
     kept = (terms[joint.row] != terms[joint.col]) & (
         joint.data >= _LEAST_PROBABILITY * totals[joint.row]

@@ -9,7 +9,7 @@ from clir.text.normalize import stemmer
 from clir.translate.arrays import read_only
 from clir.translate.recover.cognates import learn_cognate_rules
 from clir.translate.recover.endings import learn_ending_rules
-from clir.translate.recover.links import learn_link_rules
+from clir.translate.recover.linking_letters import learn_link_rules
 from clir.translate.recover.lists import list_arrays
 from clir.translate.recover.recovery import PREFIX
 from clir.translate.recover.rules import Costs, compile_rules
@@ -62,13 +62,13 @@ def collect(
 ) -> tuple[Senses, Synonyms]:
     stop_words = STOP_WORDS if system.target_language == "en" else frozenset()
     marks = np.array([not word[0].isalnum() for word in target_words])
-    empty = marks | np.array([word in stop_words for word in target_words])
+    no_term = marks | np.array([word in stop_words for word in target_words])
     target_ids = {word: number for number, word in enumerate(target_words)}
-    twins = np.array([target_ids.get(word, UNKNOWN) for word in source_words])
-    senses = collect_senses(system.lexicon, system.tables, empty, twins, WEIGHTS)
+    identical_ids = np.array([target_ids.get(word, UNKNOWN) for word in source_words])
+    senses = collect_senses(system.lexicon, system.tables, no_term, identical_ids, WEIGHTS)
     senses = senses.take(~marks[senses.target[:, 0]])
     counts, terms = system.lexicon.source_counts, system.term_keys
-    return senses, collect_synonyms(senses, counts, target_words, terms, empty, WEIGHTS)
+    return senses, collect_synonyms(senses, counts, target_words, terms, no_term, WEIGHTS)
 
 
 def _known_words(senses: Senses, words: list[str], counts: np.ndarray) -> list[int]:

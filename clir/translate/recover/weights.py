@@ -1,9 +1,9 @@
-"""The coefficients that weigh one kind of evidence against another, for all languages.
+"""The coefficients that weigh the methods of recovery against each other, for all languages.
 
 A candidate translation weighs exp(Σ coefficient × feature), and "none of these" weighs 1.
 `benchmarks.recovery_fit` gives the values, except that `use`, `form` and `split` were then chosen
-by P@10: to a search, a rare right word is worth more than a common one. `kin` and
-`kin_dropped` are set so that brand names, which the topics lack, keep their spelling.
+by P@10: to a search, a rare right word is worth more than a common one. `prefix` and
+`prefix_dropped` are set so that brand names, which the topics lack, keep their spelling.
 """
 
 from typing import NamedTuple
@@ -25,10 +25,10 @@ class Weights(NamedTuple):
     form_cost: float = -1.28
     form_kept: float = 1.38  # ln of the length of the shared stem
     # Failing that, the senses of a word that starts alike
-    kin: float = 0.3
-    kin_shared: float = 2.8  # ln of the number of letters shared
-    kin_dropped: float = -0.45  # for each further letter of this word
-    kin_added: float = -0.4  # and of that one
+    prefix: float = 0.3
+    prefix_shared: float = 2.8  # ln of the number of letters shared
+    prefix_dropped: float = -0.45  # for each further letter of this word
+    prefix_added: float = -0.4  # and of that one
     # The senses of a word that a compound's part is, but for its linking letters
     link: float = 3.74
     link_cost: float = -0.52
