@@ -88,7 +88,7 @@ def calibration(index: Index, systems: list[System]) -> Iterable[list[str]]:
 
 
 def speed(index: Index, systems: list[System]) -> Iterable[list[str]]:
-    """CPU milliseconds a query, remembering no word from one call to the next."""
+    """CPU milliseconds for each query, with the cache of words turned off."""
 
     def milliseconds(method: Callable[[list[str]], object], queries: list[list[str]]) -> float:
         start = time.process_time()

@@ -31,7 +31,7 @@ ROUNDS = 4
 STEP = 1e-4
 RIDGE = 3.0
 FLOOR = 1e-3  # some words have no counterpart in the English topic
-JUMP = 60.0  # a steeper slope is a candidate crossing a pruning threshold
+JUMP = 60.0  # a steeper slope only means that a candidate crossed a pruning threshold
 TYPO_SHARE = 0.02  # the topics have no typing errors of their own
 Terms = frozenset[str]
 
@@ -56,7 +56,7 @@ class Language:
         ]
 
     def outcomes(self, weights: Weights) -> list[tuple[float, float]]:
-        """For each example, the probability of a right translation, and that of `none`."""
+        """For each example, the probability of a right translation, and of there being none."""
         listed = [v for k, v in weights._asdict().items() if k.startswith(("sense_", "synonym_"))]
         if listed != self.listed:
             self.listed = listed

@@ -24,7 +24,7 @@ class Refused(Exception):
 
 
 def canonical(link: str, base: str = "") -> str | None:
-    """One spelling for each page; None for what is not a plain HTTP or HTTPS address."""
+    """The normalised absolute URL; None if it is not a plain HTTP or HTTPS address."""
     try:
         url = parse_url(urljoin(base, link.strip()))
     except ValueError:
@@ -61,12 +61,13 @@ class Guard:
             with suppress(OSError, UnicodeError):  # its fetch will fail, and say why
                 addresses = _resolve(host, port)
                 ports = PORTS.values() if port in PORTS.values() else [port]
-                # A public site cannot open a private address by listing it among its own.
+                # Only a wholly private seed counts. Otherwise a public site could gain access to a
+                # private address by adding it to its DNS records.
                 if not any(map(is_public, addresses)):
                     self._seeded |= {(address, port) for address in addresses for port in ports}
 
     def addresses(self, host: str, port: int) -> list[str]:
-        """Connect to these, never to the name: a second look-up could answer otherwise."""
+        """The allowed addresses. Connect to these, since a second DNS look-up could differ."""
         allowed = [a for a in _resolve(host, port) if is_public(a) or (a, port) in self._seeded]
         if not allowed:
             raise Refused(PRIVATE)

@@ -1,4 +1,4 @@
-"""How well a source key and a target key go together: sparse matrices with values up to 1."""
+"""How likely a source key and a target key are to be translations, as sparse matrices of 0 to 1."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
@@ -27,7 +27,7 @@ class WordLinks(NamedTuple):
 
 
 def alike(source_counts: np.ndarray, target_counts: np.ndarray) -> Matrix:
-    """Each key with itself. A false friend, such as French `on`, is commoner on one side."""
+    """Each key with itself, by the ratio of its two counts. That discounts false friends (`on`)."""
     fewer, more = np.sort([source_counts, target_counts], axis=0)
     return _strong(sparse.diags_array(fewer / np.maximum(more, 1)))
 
@@ -46,9 +46,9 @@ def given(links: WordLinks, keys: Keys, counts: Sequence[np.ndarray]) -> Matrix:
 
 
 def learned(source: Side, target: Side, lines: np.ndarray, size: int) -> Matrix:
-    """From the sentence pairs `lines[k]`, by Dice's coefficient of keys that meet in them.
+    """From the sentence pairs `lines[k]`, by Dice's coefficient of co-occurring keys.
 
-    One meeting is discounted, so a wrong pair cannot vouch for itself.
+    One co-occurrence is subtracted, so that a misaligned pair does not raise its own score.
     """
     lengths = np.stack([np.diff(source.offsets)[lines[:, 0]], np.diff(target.offsets)[lines[:, 1]]])
     usable = lengths.max(axis=0) <= LONGEST_SENTENCE
@@ -61,7 +61,7 @@ def learned(source: Side, target: Side, lines: np.ndarray, size: int) -> Matrix:
     in_source, in_target = left.sum(0)[rows], right.sum(0)[columns]
     chance = in_source * in_target / max(len(lines), 1)
     dice = 2 * (meetings - 1 - chance) / (in_source + in_target)
-    # A key's lesser partners are mostly the neighbours of its translation.
+    # Discount all but a key's best partner: the others mostly just occur near its translation.
     best = np.full((2, size), WEAKEST)
     np.maximum.at(best[0], rows, dice)
     np.maximum.at(best[1], columns, dice)
@@ -70,7 +70,7 @@ def learned(source: Side, target: Side, lines: np.ndarray, size: int) -> Matrix:
 
 
 def presence(groups: np.ndarray, keys: np.ndarray, count: int, size: int) -> Matrix:
-    """1 where a group of tokens has a key."""
+    """A binary matrix of groups of tokens (sentences or pages) by the keys that they contain."""
     return Matrix((np.ones(len(keys), np.float32), (groups, keys)), (count, size)).sign()
 
 

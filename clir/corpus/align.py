@@ -17,7 +17,7 @@ from clir.runtime.progress import log, stage, track
 Document = Sequence[str]  # its sentences
 
 MOST_PASSES = 8
-SETTLED = 0.99  # the share of pairs that a pass leaves as they were
+SETTLED = 0.99  # stop once a pass leaves this share of the pairs unchanged
 
 
 def align_sentences(

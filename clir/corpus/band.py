@@ -21,7 +21,7 @@ class Band(NamedTuple):
 
 
 def anchors(source: Side, target: Side, translations: np.ndarray) -> np.ndarray:
-    """The longest rising chain of sentence pairs that share a key.
+    """The longest monotone chain of sentence pairs that share a key.
 
     Where a key is equally frequent on both sides, its occurrences are matched in order.
     """
@@ -57,7 +57,7 @@ def around(points: np.ndarray, rows: int, columns: int, width: int) -> Band:
 
 
 def sentence_bands(band: Band) -> tuple[Band, Band]:
-    """The pairs of sentences that its beads can hold: by source, and by target."""
+    """The sentence pairs that a path in the band can align, with rows by source and by target."""
     low, high = band.low[:-1], band.high[1:] - 1
     targets = np.arange(band.high[-1] - 1)
     turned = np.searchsorted(high, targets, "right"), np.searchsorted(low, targets, "right")

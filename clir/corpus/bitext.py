@@ -20,17 +20,21 @@ from clir.corpus.path import (
     trace,
 )
 
-# Of the band, in sentences. While the path touches its edge, the next is laid around that path.
+# Widths of the band, in sentences. If the best path nears the band's edge, the search is repeated
+# around that path with the next width.
 WIDTHS = (16, 16, 32, 64, 128, 256, 512)
 MARGIN = 4
 MOST_CELLS = 30_000_000  # a larger band is not widened
 SURE = 1.0  # the lexicon is learned from beads that score more than this
-LENGTH_ALONE = -2.0  # the most that its lengths count against a pair of lines
-PRIOR_BEADS = 50  # the weight of the usual shapes against those seen
+LENGTH_ALONE = -2.0  # the floor of the length score in `line_scores`
+PRIOR_BEADS = 50  # the pseudo-count of the prior on bead shapes
 
 
 class Beads(NamedTuple):
-    """Bead `k` joins `SHAPES[shapes[k]]` sentences, from the two lines `starts[k]`."""
+    """An alignment. A bead is a group of source and target sentences that translate each other.
+
+    Bead `k` has `SHAPES[shapes[k]]` sentences on the two sides, starting at the lines `starts[k]`.
+    """
 
     starts: np.ndarray
     shapes: np.ndarray
@@ -65,7 +69,7 @@ class Bitext:
         self._use(self._known)
 
     def learn(self, beads: Beads) -> None:
-        """Take the shapes of beads, the ratio of lengths and a lexicon from an alignment."""
+        """Re-estimate the priors of bead shapes, the length ratio and the lexicon."""
         seen = np.bincount(beads.shapes, minlength=len(SHAPES)) + PRIOR_BEADS * USUAL_SHARES
         self._priors = np.log(seen / seen.sum())
         self.learn_pairs(beads.starts[(beads.shapes == 0) & (beads.scores > SURE)])
@@ -90,7 +94,7 @@ class Bitext:
         return beads._replace(starts=points + np.array([source_lines.start, target_lines.start]))
 
     def line_scores(self) -> np.ndarray:
-        """For each source line as a translation of the target line with the same number."""
+        """The score of each source line as a translation of the target line beside it."""
         lines = np.arange(self.source.size)
         band = Band.of(lines, lines + 1)
         words = self._forward.scores(self.source, self.target, band, 1)

@@ -132,7 +132,7 @@ def _language_test(source: str, target: str) -> Callable[[Sequence[Pair]], Itera
 
 
 def _numbers_differ(pair: Pair) -> bool:
-    """Each side has a number that the other lacks. One side alone may have spelt it out."""
+    """True if each side has a number that the other lacks. One alone may be spelt in words."""
 
     def differ(texts: Iterable[str]) -> bool:
         left, right = ({_plain(digits) for digits in _DIGITS.findall(text)} for text in texts)

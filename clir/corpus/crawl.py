@@ -38,13 +38,13 @@ from clir.formats.warc import Capture, read_captures
 from clir.runtime.files import StrPath
 from clir.runtime.progress import log, track
 
-AT_ONCE = 8  # leads taken in one round; those of different hosts are fetched side by side
+AT_ONCE = 8  # URLs taken from the frontier at a time; different hosts are fetched in parallel
 SEED_PRIORITY = 10.0
 # The parts of a link's priority, each of which is between -1 and 1 before weighting.
 ANCHOR, CONTEXT, PAGE, NEIGHBOURS = 1.0, 0.3, 0.5, 1.0
 ORDERING = "plan"  # the stored name of the settings that order the frontier
 ELSEWHERE = "on other hosts"
-# A later run may have other seeds and limits, or better luck.
+# A resumed crawl tries these again: it may have other seeds and limits, or the host may be back.
 RETRIED = (FAILED, TOO_DEEP, TOO_MANY_HOPS, ELSEWHERE, PRIVATE, TOO_LARGE)
 
 
@@ -65,7 +65,7 @@ class Settings:
 def crawl(
     seeds: Sequence[str], out: StrPath, settings: Settings, archives: Sequence[StrPath] = ()
 ) -> Counter[str]:
-    """Start or continue the crawl in `out`. Returns what became of the addresses and pages."""
+    """Start or continue the crawl in `out`. Returns the count of URLs and pages by outcome."""
     if not seeds and not archives:
         raise InputError("give a seed address, or --warc FILE")
     if not 0 < settings.page_bytes <= limits.DOCUMENT_BYTES:
@@ -163,7 +163,7 @@ class _Crawler:
         log.debug("%s", problem)
 
     def _visit(self, lead: Lead, answer: Answer) -> bool:
-        """Whether it was a page. A redirect joins the frontier, and so meets every check."""
+        """Store an answer; True for a page. A redirect goes to the frontier, to be checked."""
         if answer.status in REDIRECTS:
             if not (url := answer.location(lead.url)):
                 raise Refused("redirected outside the web")
@@ -205,7 +205,7 @@ class _Crawler:
 
         anchors = [weight(f"{link.anchor} {unquote(link.url.split('/', 3)[3])}") for link in links]
         own = _bounded(page.relevance)
-        # A list of titles has no text of its own, but its next page is like it.
+        # An index page has no main text, so its relevance shows only in its anchor texts.
         titles = self.domain.relevance(" ".join(link.anchor for link in links), page.language)
         shared = PAGE * own + NEIGHBOURS * _bounded(titles)
         if self.languages and page.text and page.language not in self.languages:

@@ -1,4 +1,4 @@
-"""A domain, defined by weighted terms, and how much of it a text shows."""
+"""A domain, defined by weighted terms, and the relevance of a text to it."""
 
 import re
 from collections import Counter
@@ -12,7 +12,7 @@ from clir.text.normalize import fold, stemmer
 from clir.text.tokenizer import normalize
 
 SHORTEST_PAGE = 100  # words; a shorter page counts as this long
-MOST_REPEATS = 4  # of one term in that many words
+MOST_REPEATS = 4  # a term counts at most this often in each 100 words
 
 _WORD = re.compile(r"[^\W_]+")
 _NO_TERM = re.compile(r"#.*|(term|keyword)s?(\W+(weight|score)s?)?", re.IGNORECASE)
@@ -25,7 +25,10 @@ Stems = tuple[str, ...]
 
 
 def read_terms(path: StrPath, encoding: str = "utf-8") -> dict[str, float]:
-    """A term a line, with or without a weight. `covid 19` is a term unless all lines end so."""
+    """One term on each line, with an optional weight.
+
+    A number after a space is a weight only if every line has one, so `covid 19` can be a term.
+    """
     lines = [(number, line.strip(' \t,;"')) for number, line in read_lines(path, encoding)]
     lines = [(n, line) for n, line in lines if line and not _NO_TERM.fullmatch(line)]
     spaced = len(lines) > 1 and all(_SPACED.fullmatch(line) for _, line in lines)
@@ -45,7 +48,7 @@ def read_terms(path: StrPath, encoding: str = "utf-8") -> dict[str, float]:
 
 
 class Domain:
-    """Terms may be in any languages. They are stemmed as the text that they are sought in."""
+    """Terms may be in any language. They are stemmed with the stemmer of the text being scored."""
 
     def __init__(self, terms: Mapping[str, float]) -> None:
         positive = [weight for weight in terms.values() if weight > 0]
@@ -54,12 +57,12 @@ class Domain:
         self._languages: dict[str, _Matcher] = {}
 
     def weight(self, text: str, language: str) -> float:
-        """Of the distinct terms in a short text, where the average term weighs 1."""
+        """The total weight of a short text's distinct terms. The average term weighs 1."""
         matcher = self._matcher(language)
         return sum(matcher.weights[term] for term in matcher.count(matcher.stems(text)))
 
     def relevance(self, text: str, language: str) -> float:
-        """Weighted terms in a hundred words."""
+        """The weighted count of the domain's terms for each 100 words."""
         matcher = self._matcher(language)
         stems = matcher.stems(text)
         length = max(len(stems) / SHORTEST_PAGE, 1)

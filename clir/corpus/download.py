@@ -40,7 +40,7 @@ def download(url: str, guard: Guard, limit: int, types: tuple[str, ...] = ("",))
     """The body is read only if its type starts with one of `types`. No redirect is followed."""
     try:
         with closing(_connect(url, guard)) as connection:
-            # A socket's timeout holds for each read, which a dripping server never reaches.
+            # A socket's timeout applies to each read, so a server that sends slowly never meets it.
             late = threading.Event()
             timer = threading.Timer(SECONDS, _cut, (connection.sock, late))
             timer.daemon = True

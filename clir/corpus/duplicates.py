@@ -20,7 +20,10 @@ class Duplicates:
         self._sketches: list[LeanMinHash] = []
 
     def original(self, text: str) -> int | None:
-        """Which of the new texts so far this one repeats, counting from 0; None if it is new."""
+        """The number of the earlier text that this one nearly repeats; None if it is new.
+
+        Only new texts are numbered, from 0.
+        """
         sketch = self._empty.copy()
         words = ["", *_WORD.findall(text.casefold()), ""]
         sketch.update_batch([f"{first} {second}".encode() for first, second in pairwise(words)])

@@ -18,7 +18,7 @@ from clir.errors import InputError
 from clir.runtime.files import checksum, write_whole
 from clir.runtime.progress import track
 
-WRITTEN = "written"  # by file name, the checksums that the crawl has given it
+WRITTEN = "written"  # for each output file, the checksums of the versions written so far
 
 
 def check_unchanged(state: State, folder: Path) -> None:
@@ -92,7 +92,7 @@ def _write(state: State, folder: Path, lines: Iterable[tuple[str, bytes]]) -> No
             files[name][0].write(line)
             files[name][1].update(line)
         check_unchanged(state, folder)
-        # Noted before the files appear, so that a kill in between leaves either version known.
+        # Stored before the files are replaced, so that after a kill either version is recognised.
         after = {name: [*before.get(name, []), f[1].hexdigest()] for name, f in files.items()}
         state.note({WRITTEN: before | after})
     for name in before.keys() - files.keys():

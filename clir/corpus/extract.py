@@ -81,7 +81,7 @@ def _main_text(tree: html.HtmlElement) -> list[tuple[str, str]]:
 
 
 def _without_menus(blocks: list[tuple[str, str]], anchors: list[str]) -> list[tuple[str, str]]:
-    """On a page that is all links, trafilatura takes the links for its text."""
+    """Drop paragraphs of link text, which trafilatura keeps on a page that has nothing else."""
     labels, linked = set(anchors), set(pairwise(" ".join(anchors).split()))
 
     def is_menu(text: str) -> bool:

@@ -10,7 +10,7 @@ from clir.corpus.page import Page
 from clir.formats.languages import KNOWN
 from clir.text.normalize import fold
 
-MOST_ALIKE = 16  # pairs of pages with one bare address; more say nothing
+MOST_ALIKE = 16  # if more pairs share an address apart from the language, it is no hint
 
 _COUNTRIES = {"se": "sv"}  # sites use these for the language
 

@@ -1,4 +1,4 @@
-"""Words as keys that both languages share, so that cognates and inflected forms meet."""
+"""Keys: short, roughly phonetic prefixes of words, on which cognates and inflected forms match."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -35,7 +35,7 @@ class Keys(dict[str, int]):
         return number
 
     def known(self, tokens: Iterable[str]) -> np.ndarray:
-        """Numbers without adding any: -1 for a key that no text has."""
+        """The numbers of the tokens' keys, without adding new ones: -1 for an unseen key."""
         return np.fromiter((self.numbers.get(key_of(token), -1) for token in tokens), np.int64)
 
 

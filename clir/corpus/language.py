@@ -8,8 +8,8 @@ from clir.errors import InputError
 from clir.formats.languages import language_code
 
 SAMPLE = 5_000  # characters
-FEWEST_WORDS = 5  # of plain lower-case letters; names and terms fit any language
-DOUBT = 0.02  # the expected language's probability, relative to the best, below which it is wrong
+FEWEST_WORDS = 5  # lower-case words needed to judge; names and terms fit any language
+DOUBT = 0.02  # reject the expected language below this share of the best one's probability
 
 
 def identify(text: str) -> str:

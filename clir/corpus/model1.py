@@ -1,4 +1,4 @@
-"""What the words of a sentence say about its being a translation of others."""
+"""IBM Model 1 scores for sentence pairs, as log-likelihood ratios against chance."""
 
 from typing import NamedTuple
 
@@ -12,12 +12,12 @@ from clir.jit import kernel
 LONGEST_MERGE = 3
 TRANSLATED = 0.8  # how often a word with known translations comes from one of them
 PASSAGE = 12  # sentences
-LOCAL = 0.5  # the passage's part in how likely a word is anyway
-UNLISTED = 0.1  # affinity left for the translations that no lexicon has
+LOCAL = 0.5  # the weight of the surrounding passage in a word's background probability
+UNLISTED = 0.1  # mass reserved for translations that the lexicon lacks
 
 
 class Channel(NamedTuple):
-    """One direction of translation: p(key | given key) as sparse rows, and each token's terms."""
+    """One direction of translation: p(key | given key) as sparse rows, and constants by token."""
 
     offsets: np.ndarray
     keys: np.ndarray
@@ -35,7 +35,7 @@ class Channel(NamedTuple):
         share = counts / max(len(other.keys), 1)
         usual = np.maximum(share, expected)[other.keys]
         unexplained = 1 - TRANSLATED * expected[other.keys] / usual
-        # Neighbours share their subject, so a word that the passage repeats proves little.
+        # Nearby sentences share a topic, so a match on a locally frequent word says little.
         passages = other.token_lines // PASSAGE
         _, which, repeats = np.unique(
             passages * size + other.keys, return_inverse=True, return_counts=True
@@ -50,7 +50,7 @@ class Channel(NamedTuple):
         )
 
     def scores(self, given: Side, other: Side, band: Band, merge: int) -> np.ndarray:
-        """`[cell (i, j), k]`: for sentence `j` of `other` as a translation of `i - k` to `i`."""
+        """`[cell (i, j), k]` scores sentence `j` of `other` against `given`'s `i - k` to `i`."""
         out = np.zeros((band.start[-1], merge), np.float32)
         mass = np.zeros((len(self.offsets), merge), np.float32)
         _weigh(self, given, other, band, mass, out)

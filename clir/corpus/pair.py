@@ -1,4 +1,7 @@
-"""Pages that translate each other. Hints and shared words propose; sentence alignment decides."""
+"""Finding pages that translate each other.
+
+Candidate pairs come from the site's hints and from shared words. Sentence alignment scores them.
+"""
 
 import secrets
 import shutil
@@ -24,10 +27,10 @@ from clir.runtime.progress import stage, track
 from clir.text.sentences import split_sentences
 
 ROUNDS = 4
-HINT, STRUCTURE = 0.2, 0.1  # what each can add to the share of text that aligns
+HINT, STRUCTURE = 0.2, 0.1  # the most that a hint and similar markup add to a pair's score
 THRESHOLD = 0.4
-# A bead counts as aligned in proportion as its score rises from the first of these to the second.
-# Short beads have their scores scaled up.
+# A bead counts as unaligned below the first score, as aligned above the second, and partly in
+# between. The scores of short beads are scaled up.
 DOUBTFUL, CONVINCING = 2.0, 6.0
 LONG_BEAD = 300  # characters
 LOPSIDED = 4  # a page with so many times the text of another is not its translation
@@ -69,7 +72,7 @@ def pair_pages(
             if number < ROUNDS:
                 training = chosen
                 if number == 1 and 2 * len(chosen) < len(hints):
-                    # The languages share too few words to start from, so the hints must teach.
+                    # The languages share too few words, so learn first from the hinted pairs.
                     hinted_scores = {pair: scores[pair] for pair in scores if pair in hints}
                     training = _one_to_one(hinted_scores, 0) or chosen
                 bitext.learn(Beads.join([beads[pair] for pair in training]))
@@ -117,7 +120,7 @@ def _by_language(pages: list[Page], source: str, target: str) -> list[list[Page]
 
 
 def _aligned_share(bitext: Bitext, beads: Beads) -> float:
-    """Of both pages' characters, with each bead counted as far as it convinces."""
+    """The share of both pages' characters that is aligned. A weak bead counts only in part."""
     ends = beads.starts + SHAPES[beads.shapes]
     sizes = sum(
         side.characters[ends[:, k]] - side.characters[beads.starts[:, k]]

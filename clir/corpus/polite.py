@@ -1,4 +1,4 @@
-"""Fetching as a guest: robots.txt (RFC 9309), and one request at a time to each host."""
+"""Polite fetching: robots.txt (RFC 9309), and one request at a time to each host."""
 
 import threading
 import time
@@ -15,7 +15,7 @@ ROBOTS_BYTES = 500 * 2**10
 ROBOTS_REDIRECTS = 5
 ROBOTS_SECONDS = 24 * 3600
 LONGEST_DELAY = 120  # a host that wants more is left for another run
-MOST_FAILURES = 5  # in a row; likewise
+MOST_FAILURES = 5  # so is one that fails this often in a row
 
 
 @dataclass
@@ -110,7 +110,7 @@ class Fetcher:
             return robots.rules
 
     def _robots_text(self, url: str) -> str:
-        """A missing file allows everything; one that cannot be reached, nothing."""
+        """A missing robots.txt allows everything. An unreachable one raises `Failed`."""
         for _ in range(ROBOTS_REDIRECTS + 1):
             answer = self._in_turn(url, ROBOTS_BYTES)
             moved = answer.status in REDIRECTS and answer.location(url)

@@ -1,4 +1,4 @@
-"""A crawl's memory: its frontier and pages in SQLite, where each page is one transaction."""
+"""A crawl's frontier and pages, in SQLite. Each page is stored in one transaction."""
 
 import sqlite3
 from collections import Counter
@@ -30,7 +30,7 @@ _SCHEMA = """
     CREATE INDEX IF NOT EXISTS frontier ON links (status, priority DESC);
     COMMIT;
 """
-# An address that is found again keeps the best of both ways to it.
+# A URL that is found again keeps the highest priority, and the lowest depth and hops.
 _ADD = f"""
     INSERT INTO links (url, priority, depth, hops) VALUES (?1, ?2, ?3, ?4)
     ON CONFLICT (url) DO UPDATE

@@ -1,4 +1,4 @@
-"""What a track's organisers would refuse in a run file, or read otherwise than its author meant."""
+"""Checks a run file for what a track's organisers would reject, or trec_eval would misread."""
 
 import codecs
 import math

@@ -101,7 +101,7 @@ def _ngram_counts(
     texts = references + hypotheses
     rows = np.repeat(np.arange(len(texts)), _lengths(texts))
     words = np.fromiter(map(ids.get, chain(*texts), repeat(0)), np.int64, len(rows))
-    ngrams, columns = words, len(ids) + 1  # 0 stands for all that no reference has
+    ngrams, columns = words, len(ids) + 1  # id 0 is any n-gram that no reference has
     for n in range(order):
         if n:
             whole = (ngrams[:-1] > 0) & (rows[n:] == rows[:-n])

@@ -80,7 +80,7 @@ def _totals(statistics: np.ndarray, seed: int) -> np.ndarray:
 
 
 def _paired_p(differences: np.ndarray) -> float:
-    """Two-sided: how often resampling alone moves the difference as far as it is from zero."""
+    """Two-sided: the share of centred resampled differences as large as the observed one."""
     observed, resampled = differences[0], differences[1:]
     as_far = np.abs(resampled - resampled.mean()) >= abs(observed)
     return float((as_far.sum() + 1) / (len(resampled) + 1))

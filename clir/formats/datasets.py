@@ -56,7 +56,7 @@ def _topics(dataset: Any) -> Iterator[bytes]:
         fields["id"] = fields.pop("query_id")
         if not fields.keys() & _TITLES and hasattr(query, "default_text"):
             fields["title"] = query.default_text()
-        # HC4 and NeuCLIR keep translations in further fields, so no one language is theirs.
+        # HC4 and NeuCLIR keep translations in further fields, so they have no single language.
         if dataset.queries_lang() and "translation_lang" not in fields:
             fields["lang"] = dataset.queries_lang()
         yield orjson.dumps(fields)

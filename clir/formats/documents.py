@@ -78,7 +78,7 @@ def collection_files(path: StrPath) -> Iterator[Source]:
 
 
 def structured_records(text: Text, seen: set[str]) -> Iterator[Record] | None:
-    """The file's documents, or None if it is plain text. `seen` gathers the pages of crawls."""
+    """The file's documents, or None if it is plain text. `seen` collects the ids of WARC pages."""
     tag = first_tag(text)
     if text.head.startswith("WARC/"):
         return marked.warc_records(text, seen)
@@ -104,7 +104,7 @@ def _records(text: Text, seen: set[str], alone: bool) -> Iterator[Record]:
     tag = first_tag(text)
     if tag and alone:
         raise text.error(f"markup that starts with <{tag}> is not a known format of documents")
-    # A lone file is meant as a collection: taken for one document, its faults would go unseen.
+    # A file named alone is a collection. Reading it as one document would hide its format errors.
     if alone or text.source.suffix in _SHEET_SUFFIXES:
         return sheet_records(Sheet(text, is_document_header))
     return iter([marked.page_record(text, is_html=bool(tag))])

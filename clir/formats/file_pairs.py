@@ -21,7 +21,7 @@ _ROLE = re.compile(r"(?<![a-z])(src|ref|source|reference)([-.]?[a-d]|\d*)(?![a-z
 
 
 class Side(NamedTuple):
-    corpus: str  # what the names of its partners have in common with its own
+    corpus: str  # the file's name without the language, which all sides of a corpus share
     language: str
 
 
@@ -60,7 +60,7 @@ def named_pairs(name: str) -> list[tuple[str, str]]:
 
 
 def other_pair(name: str, source: str, target: str) -> str | None:
-    """The pair that a name gives in place of these languages, as `fr-en` does for de and en."""
+    """The language pair in a name if it is not the wanted one, such as `fr-en` for de and en."""
     wanted = {source, target}
     # A pair with neither language is more likely a pair of words, such as `per-it`.
     pairs = [pair for pair in named_pairs(name) if wanted & set(pair)]
@@ -70,12 +70,12 @@ def other_pair(name: str, source: str, target: str) -> str | None:
 
 
 def in_languages(files: list[Source], source: str, target: str) -> list[Source]:
-    """A folder's files, without those that their names or folders give to other languages."""
+    """A folder's files, except those whose names or folders indicate other languages."""
     folders = {
         file: {KNOWN[p] for p in map(str.lower, file.plain_name.parent.parts) if p in KNOWN}
         for file in files
     }
-    # Only beside `de/` is `it/` Italian, and not a domain.
+    # `it/` may be a domain. It means Italian only if the source language has a folder too.
     by_language = any(source in codes for codes in folders.values())
     others = dict.fromkeys(
         file

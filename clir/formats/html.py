@@ -70,7 +70,7 @@ def unwrap_cdata(markup: str) -> str:
 
 
 def unescape_entities(text: str) -> str:
-    """Only with their semicolon, so that the bare `&` in `cold&notes` stays."""
+    """Replace only entities that end in a semicolon, so that `cold&notes` stays as it is."""
     return _ENTITY.sub(lambda match: unescape(match[0]), text)
 
 
@@ -84,7 +84,7 @@ def declared_encoding(page: bytes, content_type: str = "") -> str | None:
     meta = [label.decode() for label in _META_CHARSET.findall(page[:4096])]
     for label in header + meta:
         try:
-            # Browsers honour no label under which the ASCII of the markup would read otherwise.
+            # As browsers do, ignore an encoding that is not compatible with ASCII.
             if b"<a+b\\x41>\xff".decode(label, "ignore").startswith("<a+b\\x41>"):
                 name = codecs.lookup(label).name
                 return "cp1252" if name in ("ascii", "iso8859-1") else name

@@ -11,7 +11,7 @@ _SPELLINGS = """
     pt por portuguese, ro ron rum romanian, ru rus russian, sk slk slo slovak, sl slv slovenian,
     sv swe swedish, tr tur turkish, uk ukr ukrainian, zh zho chi chinese
 """
-# What speakers of the eight main languages call their own, and English.
+# The main languages' names for themselves, and for English.
 _NATIVE_NAMES = """
     cs čeština cestina česky cesky, de deutsch, es español espanol, fr français francais,
     hu magyar, pl polski, sv svenska,

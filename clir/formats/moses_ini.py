@@ -27,7 +27,7 @@ class MosesIni(NamedTuple):
     weights: dict[str, list[float]]
 
     def file_of(self, feature: FeatureLine) -> Path:
-        """Moses finds files from the working folder; a moved model has them beside the ini."""
+        """Tries the path from the ini's folder, then as Moses would, then the bare file name."""
         if "path" not in feature.settings:
             raise InputError(f"{feature.name} has no path=", self.path, feature.line)
         named = feature.settings["path"]

@@ -106,7 +106,7 @@ def _headerless_columns(
         problem = f"the header {shown(' '.join(rows[0]))} does not name both {source} and {target}"
         raise sheet.text.error(problem, sheet.first_line)
     whole = [row for row in rows if len(row) == width]
-    texts = _text_columns(whole[1:] if len(whole) > 2 else whole)  # the first may name them
+    texts = _text_columns(whole[1:] if len(whole) > 2 else whole)  # the first may be a header
     if _is_reversed(sheet.text, source, target, reverse):
         return texts[1::-1] or [1, 0]
     return texts

@@ -72,7 +72,7 @@ def write_run(
         with gzip.GzipFile("", "wb", 6, file, mtime=0) if packed else nullcontext(file) as out:
             out.writelines(blocks)
         file.flush()
-        # Better no settings for a moment than those of the run before.
+        # Remove the old settings first, so that they never stand beside the new run.
         beside.unlink(missing_ok=True)
     if (settings is not None or sources) and not is_stream(path):
         from importlib.metadata import version
@@ -112,7 +112,7 @@ def _blocks(run: Mapping[str, Scores], tag: str) -> Iterator[bytes]:
 
 
 def _as_float32(scores: list[float]) -> Iterable[float]:
-    """Round falling scores, stepping down where rounding would make a tie of a difference."""
+    """Round descending scores to float32, lowering any that rounding would turn into a tie."""
     rounded = array("f", scores)
     if len(set(rounded)) < len(set(scores)):
         import numpy as np

@@ -33,7 +33,7 @@ def find_column(header: Sequence[str], names: Sequence[str]) -> int | None:
 
 
 def is_keyed_header(keys: list[str], ids: Collection[str], texts: Collection[str]) -> bool:
-    """Whether these name an id column and a text column. Beside a lone id, any name will do."""
+    """Whether these name an id column and a text column. The latter may have any short name."""
     names = [key for key in keys if key]
     plausible = all(len(name) < 20 and name.isalpha() for name in names)
     known = plausible or any(name in texts for name in names)
@@ -51,7 +51,7 @@ class Sheet:
         keyed: bool = True,
         spaces: bool = False,
     ) -> None:
-        """In a `keyed` table rows start with an id. With `spaces`, white space may part cells."""
+        """In a `keyed` table rows start with an id. With `spaces`, spaces may separate cells."""
         self.text = text
         rest = text.lines()
         sample = take_sample(rest)
@@ -132,7 +132,10 @@ class Sheet:
         return 0
 
     def _title_length(self, lines: list[str], keyed: bool) -> int:
-        """With no header, a title is comments, or lines that cannot be rows above an empty one."""
+        """How many title lines precede a table without a header.
+
+        They are comments, or lines that cannot be rows and are followed by an empty line.
+        """
         rows = [split_line(line, self.separator) for line in lines]
         length = 0
         for place, cells in enumerate(rows[:HEADER_WITHIN]):

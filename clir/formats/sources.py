@@ -132,7 +132,7 @@ def _zip_members(source: Source) -> Iterator[list[Source]]:
         archive = zipfile.ZipFile(source.name)
     with archive:
         entries = [entry for entry in archive.infolist() if not entry.filename.endswith("/")]
-        # zipfile stops at the declared size, and holds these two methods to it while unpacking.
+        # Only with these two methods does zipfile never unpack more than the declared size.
         methods = {entry.compress_type for entry in entries}
         if methods - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
             raise InputError("uses a zip method other than deflate; unpack it first", source.name)

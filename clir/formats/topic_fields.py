@@ -62,7 +62,7 @@ def entries(pairs: list[tuple[str, str]], text: Text, line: int) -> Iterator[Ent
             languages.setdefault(language or default, {}).setdefault(field, []).append(value)
     for language, named in (languages or {default: {}}).items():
         fields = {key: " ".join(values) for key, values in named.items()}
-        # A second name for a field, such as `text` beside `title`, is a field of its own.
+        # An alias such as `text` also fills `title`, unless the topic has a title of its own.
         for key in list(fields):
             fields.setdefault(field_name(key), fields[key])
         yield Entry(pairs[id][1], line, fields, language)
@@ -105,7 +105,7 @@ def sheet_entries(text: Text) -> Iterator[Entry]:
             id = find_column(sheet.header, (*IDS, "topic"))
             texts = [c for c in filled if c != id]
             names[texts[0]] = "title"
-        # With several texts, a stray separator could have cut any of them short.
+        # Extra cells are joined to the text only if there is one text column.
         spills = texts if len(texts) == 1 else []
         for line, cells in sheet.rows():
             pairs = list(zip(names, sheet.fitted(cells, line, spills), strict=False))

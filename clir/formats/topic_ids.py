@@ -39,11 +39,11 @@ def check_shared_topics(
     option: str = "--rewrite-ids",
     other: str = "the qrels",
 ) -> None:
-    """Refuse ids that are spelt otherwise than the judged ones: they would score a silent zero."""
+    """Refuse topic ids that are written differently from the qrels', and would silently score 0."""
     shared = len(judged.keys() & topics.keys())
     if shared == min(len(topics), len(judged)):
         return
-    # Topics 051 to 100 do share one id with judgments for 51 to 100.
+    # Some shared ids do not prove a match: topics 051 to 100 share one with 51 to 100.
     rule = _likely_rule(judged, topics, least=shared + 2 if shared else 1)
     if shared and not rule:
         return

@@ -93,7 +93,7 @@ def _bounded(stream: Any, name: str, number: int) -> bytes:
 
 
 class _Feed:
-    """The archive's bytes for warcio, which by itself would read a header of any length."""
+    """Feeds warcio the archive's bytes and limits a header's size, which warcio does not."""
 
     def __init__(self, text: Text) -> None:
         self.allowance: int | None = HEADER_BYTES

@@ -24,7 +24,7 @@ _OPEN_FILE = re.compile(r"/dev/(stdin|stdout|stderr|fd/\d+)|/proc/self/fd/\d+")
 
 
 def is_stream(path: StrPath) -> bool:
-    """Whether this is a pipe, a device or a standard stream: nothing to read twice or replace."""
+    """Whether this is a pipe, a device or a standard stream, and so can be read only once."""
     file = Path(path)
     if os.fspath(path) == "-" or _OPEN_FILE.fullmatch(file.as_posix()):
         return True
@@ -138,8 +138,8 @@ def checksum(path: Path) -> str:
 
 
 def fingerprint(path: StrPath) -> str:
-    """A digest of a file, a folder or an artefact that depends on content, not place or date."""
-    if is_stream(path):  # it can be read only once, and that reading belongs to the job
+    """A digest of a file, a folder or an artefact that depends on content, not path or date."""
+    if is_stream(path):  # reading it here would consume it
         return ""
     path = Path(path)
     if is_name(path):

@@ -1,4 +1,4 @@
-"""Ordered work over forked processes, for Python code that would hold the GIL in threads."""
+"""An ordered `map` over forked processes, for Python code that would hold the GIL in threads."""
 
 import multiprocessing
 import os

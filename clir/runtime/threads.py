@@ -1,4 +1,4 @@
-"""Ordered work over threads, for kernels that release the GIL."""
+"""An ordered `map` over threads, for kernels that release the GIL."""
 
 import os
 from collections import deque

@@ -22,7 +22,7 @@ BORROWED = 0.02  # the share of a foreign query's words that are in the collecti
 DISCOUNT = 0.9  # a word seen once in a small corpus may be a stray from another language
 SAMPLE = 50_000  # the commonest words train the spelling model
 WORDS_READ = 50
-STOP_WORD_FREQUENCY = 0.008  # an index does not count them
+STOP_WORD_FREQUENCY = 0.008  # assumed for each stop word, since an index does not count them
 
 _SYMBOLS = 64  # the space, a to z, and the other letters hashed
 _SMOOTHING = 10.0
@@ -30,7 +30,7 @@ _WORD = re.compile(r"[^\W\d_]{1,40}'?")
 
 
 class Usage(NamedTuple):
-    """What one corpus shows of a language."""
+    """The word frequencies of a language in one corpus."""
 
     frequency: Callable[[str], float]
     common_words: Sequence[str]
@@ -57,7 +57,10 @@ def collection_usage(words: Sequence[str], counts: np.ndarray, language: str) ->
 
 
 class Detector:
-    """The first language is the collection's. One without any usage takes the unknown words."""
+    """The first language is the collection's.
+
+    A language without word counts gets an average spelling model, so it wins on unknown words.
+    """
 
     def __init__(self, usages: Mapping[str, Sequence[Usage]]) -> None:
         self._languages = list(usages)

@@ -1,4 +1,4 @@
-"""Threads with a short queue: work that cannot start soon is refused."""
+"""A lane is a few threads with a short queue. Work that cannot start soon is refused."""
 
 import asyncio
 from collections.abc import Callable

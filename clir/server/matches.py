@@ -15,7 +15,8 @@ _OUTLINE = bytes(byte if bytes([byte]).isalnum() else ord(" ") for byte in range
 class Matcher:
     """Analyses only the chunks that have a word beginning like a term, or a non-ASCII character.
 
-    `words` are the collection's, folded. They show how little of a term its words have to share.
+    `words` are the collection's, folded. They give the prefix that all forms of a term share,
+    which can be shorter than the term (`studi` and `study`).
     """
 
     def __init__(self, analyzer: Analyzer, words: Iterable[str]) -> None:

@@ -1,4 +1,4 @@
-"""Each worker's state, in a folder that all share, so that any of them can answer for the rest."""
+"""The state of each worker, in a shared folder, so that any worker can report the health of all."""
 
 import json
 import os

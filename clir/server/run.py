@@ -34,7 +34,7 @@ def serve(settings: Settings) -> None:
     with _bind(settings) as listener, tempfile.TemporaryDirectory(prefix="clir-serve-") as folder:
         # Loading first in this process reports an error once, and compiles the kernels once.
         with stage("Loading and warming up"):
-            loaded = [Service(settings)]  # the worker takes it out, so that a reload can free it
+            loaded = [Service(settings)]  # popped by the worker, so that a reload can free it
         if settings.workers > 1:
             loaded.clear()
             gc.collect()
@@ -65,7 +65,7 @@ def serve(settings: Settings) -> None:
             if any(p.exitcode == uvicorn.config.STARTUP_FAILURE for p in supervisor.processes):
                 raise ClirError("a worker could not start")
         else:
-            # Uvicorn raises the signal again once it has stopped; unwinding removes the folder.
+            # Uvicorn raises the signal again once it has stopped. Exit, to remove the folder.
             for number in (signal.SIGINT, signal.SIGTERM):
                 signal.signal(number, lambda *_: sys.exit())
             uvicorn.Server(config).run([listener])

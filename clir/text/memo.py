@@ -1,4 +1,4 @@
-"""Remembering what was worked out about words."""
+"""A bounded cache for functions of a word."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -10,7 +10,7 @@ _LONGEST_WORD = 64
 
 
 class WordMemo(dict[str, T]):
-    """`memo[word]` is `function(word)`. Unlike `lru_cache`, it is bounded in bytes as well."""
+    """`memo[word]` is `function(word)`. Unlike `lru_cache`, it never keeps very long words."""
 
     def __init__(self, function: Callable[[str], T]) -> None:
         self._function = function

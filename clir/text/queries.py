@@ -49,7 +49,7 @@ def negated_tokens(tokens: Sequence[str]) -> list[bool]:
 
 
 def _branches(tokens: Sequence[str]) -> Iterator[list[tuple[list[str], bool]]]:
-    """The stretches between ORs, each as operands and whether they are negated."""
+    """The parts between ORs, each as operands and whether they are negated."""
     branch: list[tuple[list[str], bool]] = [([], False)]
     for token, negated in zip(tokens, negated_tokens(tokens), strict=True):
         if token == "OR":

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-# A stop and what closes after it, where the next word follows; or a line break.
+# Final punctuation with any closing quotes or brackets, before another word; or a line break.
 _BOUNDARY = re.compile(r"(?<=[.!?…])[\"'”“’»)\]]{0,3}(?=\s+[\"'„“‘«¿¡(\[]{0,3}\s?(\w))|\n")
 _LAST_WORD = re.compile(r"(?<![\w.])[\w.]+(?=\.$)")
 _INITIALS = re.compile(r"(?:[^\W\d]{1,2}\.)+[^\W\d]")
@@ -12,7 +12,7 @@ CONTEXT = 40
 
 
 def split_sentences(text: str, language: str) -> list[str]:
-    """Split at line breaks, and at a stop before a capital or number that ends no abbreviation."""
+    """Split at line breaks, and at a stop before a capital or number, except in abbreviations."""
     sentences, start = [], 0
     for boundary in _BOUNDARY.finditer(text):
         end, following = boundary.end(), boundary[1]
@@ -26,7 +26,7 @@ def split_sentences(text: str, language: str) -> list[str]:
 def _ends_sentence(before: str, following: str, language: str) -> bool:
     found = _LAST_WORD.search(before)
     word = found[0] if found else ""
-    if following.isdigit():  # no list has all that stands before numbers: approx. 5, al. 2005
+    if following.isdigit():  # take any short word for an abbreviation: approx. 5, al. 2005
         return not 0 < len(word) <= LONGEST_ABBREVIATION
     if not following.isupper():
         return False

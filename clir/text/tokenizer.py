@@ -17,7 +17,7 @@ _SPELLINGS = {
     **dict.fromkeys("\u00ad\u200b\u200e\u200f\u2060\ufeff", ""),  # invisible
 }
 _VARIANT = re.compile(f"[{''.join(_SPELLINGS)}]")
-_HEAP_OF_MARKS = re.compile(r"[^\w\s]{64}")  # composing takes time in the square of such a run
+_HEAP_OF_MARKS = re.compile(r"[^\w\s]{64}")  # NFC takes quadratic time on such a run
 
 _ELIDED = r"(?i:[cdjlmnst]|(?:jus|lors|puis|quoi)?qu)"
 _VOWEL = r"(?i:[aeiouyhàâæéèêëîïôœùû])"
@@ -60,5 +60,5 @@ def tokenize_surface(text: str) -> list[str]:
 
 
 def is_literal(token: str) -> bool:
-    """Whether a query's token stands for itself: a number, a symbol, or a capital letter."""
+    """Whether a query's token is always copied: a number, a symbol, or a capital letter."""
     return _LITERAL.fullmatch(token) is not None

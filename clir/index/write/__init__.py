@@ -1,4 +1,7 @@
-"""Writing an index: large arrays stream to disk, and their directories follow at the end."""
+"""Writing an index: large arrays stream to disk, and their offset tables follow at the end.
+
+`clir.index.layout` describes the arrays, and defines serial, row, segment and run.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
 from functools import partial
@@ -18,7 +21,7 @@ _BUFFER_BYTES = 2**21  # few writes, since each return to Python waits for the G
 
 
 class _Written(NamedTuple):
-    """What the directories need of a segment, once its large arrays are on disk."""
+    """What the offset tables need of a segment, once its large arrays are on disk."""
 
     ids: list[str]
     row_counts: list[np.ndarray]  # for each batch: its documents' bytes, distinct terms and terms
@@ -59,7 +62,7 @@ def write_index(
     writer.array("block_offsets", offsets_of(block_bytes))
     writer.facts |= {"documents": len(ids), "tokens": int(lengths.sum())}
     _write_ids(writer, ids)
-    del ids  # millions of strings, just before memory peaks
+    del ids  # frees millions of strings before memory peaks
     _write_terms(writer, runs, list(serials))
 
 
@@ -104,7 +107,7 @@ def _write_terms(writer: Writer, segments: list[Runs], terms: list[str]) -> None
     frequencies, occurrences = sizes[::2], sums[::2] + FREQUENCY_BASE * sums[1::2]
     serials, numbers = _write_sorted(writer, "terms", terms, np.flatnonzero(frequencies).tolist())
     writer.array("numbers", numbers)
-    # The closing 0 answers for the number -1.
+    # The final 0 is the frequency of an unknown term, whose number is -1.
     writer.array("document_frequencies", np.append(frequencies[serials], 0))
     writer.array("collection_frequencies", np.append(occurrences[serials], 0))
     writer.facts["terms"] = len(serials)

@@ -9,23 +9,23 @@ from clir.index.write.chunks import FIELD_END
 from clir.jit import kernel
 from clir.retrieval import TermVectors
 
-NO_TERM = 0  # the serial of a word that does not count
+NO_TERM = 0  # the serial of a word that is not indexed
 
 
 class Analysed(NamedTuple):
-    """Titles and texts in turn as chunk numbers, and the terms that the numbers stand for."""
+    """Each document's title and text as chunk numbers, and the terms of each chunk."""
 
     numbers: np.ndarray
     firsts: np.ndarray  # chunk c has `serials[firsts[c]:firsts[c + 1]]`
     serials: np.ndarray
-    sole_serials: np.ndarray  # a chunk's only serial, or NO_TERM; of several, minus their count
+    sole_serials: np.ndarray  # a chunk's only serial; NO_TERM if it has none; -n if it has n > 1
     serial_count: int
 
 
 @kernel
 def term_vectors(analysed: Analysed, documents: int) -> TermVectors:
     numbers, firsts, serials, sole_serials, serial_count = analysed
-    # Gathered apart from the counting, the cache misses overlap.
+    # A separate loop for the look-ups lets their cache misses overlap.
     found, room = np.empty(len(numbers), np.int32), 1
     for place in range(len(numbers)):
         found[place] = sole_serials[numbers[place]]

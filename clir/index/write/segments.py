@@ -27,7 +27,7 @@ class Batch(NamedTuple):
 
 
 class Runs(NamedTuple):
-    """For each run of a segment: its list, counted by serial, its size and its frequencies' sum."""
+    """For each run of a segment: its posting list (by serial), its size and its sum of tf."""
 
     lists: np.ndarray
     sizes: np.ndarray
@@ -54,7 +54,7 @@ def fill_segments(batches: Iterable[Batch]) -> Iterator[list[Batch]]:
 
 
 def invert(batches: list[Batch], serials: int) -> Segment:
-    """A counting sort of the postings by list, which leaves each run's rows rising."""
+    """A counting sort of the postings by posting list. It keeps each run in document order."""
     tallies = np.zeros((2 * serials, 2), np.uint32)
     for batch in batches:
         _tally(batch.vectors, tallies)

@@ -19,7 +19,7 @@ _NO_WORD = 0
 class Vocabulary:
     """Gives terms their serials and counts surface words. For one thread at a time.
 
-    Its `table` may run ahead on another thread, if `analyse` gets all that it numbers, in order.
+    Another thread may call `table.number` ahead of it. `analyse` must get every result, in order.
     """
 
     def __init__(self, analyzer: Analyzer, terms: Iterable[str] = ()) -> None:
@@ -28,10 +28,10 @@ class Vocabulary:
         self.serials = _numbering(["", LETTER, *terms])  # the first is NO_TERM
         self._words = _numbering([""])
         self._word_serials = Growing(np.int32, [NO_TERM])
-        # Many chunks share a spelling, and such a table is several times quicker than a dict.
+        # Numbers the words as written inside chunks. It is several times quicker than a dict.
         self._spellings = ChunkTable()
         self._spelling_words = Growing(np.int32, [_NO_WORD] * RESERVED)
-        self._closed_counts = np.zeros(0, np.int64)  # of words, under earlier numberings
+        self._closed_counts = np.zeros(0, np.int64)  # word counts from before `table` restarted
         self._forget_chunks()
 
     def analyse(self, chunked: Chunked) -> Analysed:
@@ -68,7 +68,7 @@ class Vocabulary:
         self._chunk_serials.extend(serials)
 
     def _words_of_chunks(self, lines: str) -> tuple[np.ndarray, np.ndarray]:
-        """The numbers of all words in turn, and where each chunk's start."""
+        """The word numbers of all chunks in one array, and each chunk's offset in it."""
         spelled = join_lines(" ".join(self._analyzer.spellings(lines)))
         spellings, fresh, closed = self._spellings.number(spelled)
         if closed is not None:

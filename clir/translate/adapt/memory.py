@@ -1,7 +1,7 @@
 """A translation memory that guides the decoder, after Koehn and Senellart (2010).
 
-An exact match is forced. Of a fuzzy match, each stretch that the input shares with it offers the
-stored translation of that stretch, and the decoder translates the rest.
+An exact match is forced. For a fuzzy match, each span that it shares with the input becomes an
+option with the stored translation of that span, and the decoder translates the rest.
 """
 
 import math
@@ -93,7 +93,7 @@ def _align(system: System, source: Sequence[str], target: Sequence[str]) -> np.n
 def _translation(
     links: np.ndarray, start: int, end: int, target: tuple[str, ...]
 ) -> tuple[str, ...]:
-    """The target words of a source stretch; none if they mingle with those of other words."""
+    """The target words of a source span; none if that is not consistent with the alignment."""
     inside = (start <= links) & (links < end)
     if not inside.any():
         return ()

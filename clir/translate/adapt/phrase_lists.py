@@ -1,4 +1,4 @@
-"""A stored mapping from phrases to lists of phrases, which opens without being read."""
+"""A stored mapping from phrases to lists of phrases, used straight from its arrays."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -40,7 +40,7 @@ class PhraseLists:
         return [self.values.word(member) for member in members.tolist()]
 
     def spans(self, tokens: Sequence[str]) -> Iterator[tuple[int, int]]:
-        """The start and end of each stretch that is a key: longest first, then leftmost."""
+        """The start and end of each span that is a key: longest first, then leftmost."""
         for length in range(min(self._longest, len(tokens)), 0, -1):
             for start in range(len(tokens) - length + 1):
                 if " ".join(tokens[start : start + length]) in self.keys:

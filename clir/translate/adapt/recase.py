@@ -1,7 +1,8 @@
 """Gives lower-case tokens back their capitals and hyphens.
 
-A word takes its most frequent form inside sentences, and is hyphenated to a neighbour if either
-usually is. Pairs of words that are mostly written otherwise are stored as exceptions.
+A word gets the case that it most often has in mid-sentence. Two words are joined if the first is
+usually followed by a hyphen, or the second usually follows one. Bigrams that break these rules are
+stored as exceptions.
 """
 
 from collections.abc import Iterable, Sequence
@@ -17,7 +18,7 @@ from clir.translate.vocabulary import UNKNOWN, Vocabulary, WordIds
 
 BEFORE_CAPITAL = (".", "!", "?", ":", '"', "¿", "¡")
 CAPITALISES_NOUNS = frozenset({"de"})
-WEAK = 0.01  # the weight of a word whose position alone may explain its capital
+WEAK = 0.01  # the weight of a sentence-initial occurrence, whose capital says little
 
 
 def train_recaser(lines: Iterable[str], vocabulary: Vocabulary, language: str) -> Arrays:
@@ -87,7 +88,7 @@ def _as_inner_word(form: str) -> str:
 
 
 class Recaser:
-    """With no trained arrays it only follows the source and capitalises the first word."""
+    """Without trained arrays, it only copies capitals and hyphens from the source."""
 
     def __init__(self, vocabulary: Vocabulary, extras: Arrays) -> None:
         self._vocabulary, self._arrays = vocabulary, group("recaser", extras)

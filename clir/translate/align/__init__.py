@@ -19,13 +19,14 @@ from clir.translate.lexicon import Lexicon, WordTable, empty_lexicon, estimate_l
 from clir.translate.vocabulary import WordIds
 
 FLAT_JUMPS = Jumps(*[1.0] * 7)  # which makes the HMM into IBM Model 1
-# Mild, because terms are often reordered (`calculs rénaux`) and their words too rare to resist.
+# Only a mild preference for monotone order. Terms are often reordered (`calculs rénaux`), and their
+# words are too rare to outweigh a strong one.
 JUMPS = Jumps(
     back_decay=0.8, back=0.06, back_one=0.15, stay=0.15, next=0.35, ahead=0.12, ahead_decay=0.7
 )
 SCHEDULE = (FLAT_JUMPS, FLAT_JUMPS, JUMPS, JUMPS)
 NULL_ODDS = 0.1  # that a word has no counterpart
-RESERVE = 1.0  # the count that every word keeps for translations not seen
+RESERVE = 1.0  # added to each word's total count, as mass for unseen translations
 PREFIX_LETTERS = 5
 
 BATCH_CELLS = 200_000
@@ -38,7 +39,7 @@ class Batch(NamedTuple):
 
 
 def align_words(corpus: Corpus, source_ids: WordIds, target_ids: WordIds) -> Alignment:
-    """Align words by their first letters, so that a rare form learns from its common relatives."""
+    """Align words cut to their first letters, so that inflected forms share their counts."""
     prefixes = WordIds()
     sides = []
     for text, ids in zip(corpus, (source_ids, target_ids), strict=True):
@@ -50,8 +51,8 @@ def align_words(corpus: Corpus, source_ids: WordIds, target_ids: WordIds) -> Ali
 def align(corpus: Corpus, lexicon: Lexicon | None = None) -> Alignment:
     """Links for every pair; a pair that is not `alignable` gets none.
 
-    The links of a `lexicon` count as seen, which lets a small corpus learn from a large one. To
-    bound the memory, a very large corpus is dealt into parts, each learning from the one before.
+    The counts of a `lexicon` are added at each pass, which helps to align a small corpus. To bound
+    the memory, a very large corpus is aligned in parts, each with the lexicon of the one before.
     """
     rows = np.flatnonzero(corpus.alignable())
     count = -(-int(_cell_counts(corpus)[rows].sum()) // PART_CELLS)

@@ -11,12 +11,13 @@ import numpy as np
 from clir.jit import kernel, uncounted_kernel
 from clir.translate.corpus import LONGEST_SENTENCE, Corpus
 
-# A direction is named after the side whose words it explains.
+# A direction is named after the side whose words it emits.
 SOURCE, TARGET = 0, 1
 UNALIGNED = -1
 START = 0  # the position before the first word; words are at 1, 2, ...
 
-# What stands in for the other direction's posterior: at least this for a link, and this for null.
+# In `agree`, a link is weighted by the other direction's posterior plus the first of these, and
+# null by the second.
 LINK_SUPPORT, NULL_SUPPORT = 0.1, 0.3
 
 
@@ -43,7 +44,7 @@ class Model(NamedTuple):
 
 
 class Expectations(NamedTuple):
-    """For a run of sentence pairs."""
+    """The posteriors for a batch of sentence pairs."""
 
     links: np.ndarray  # float32 [cells, 2]: the posterior of each link, in each direction
     unaligned: np.ndarray  # [direction, words]: the posterior of null
@@ -51,7 +52,7 @@ class Expectations(NamedTuple):
 
 
 class Lattice(NamedTuple):
-    """Room for one sentence pair. Words are explained by positions of the other side."""
+    """Work arrays for one sentence pair. Words are emitted by positions of the other side."""
 
     emission: np.ndarray  # [direction, word, position]
     null: np.ndarray  # [direction, word]
@@ -85,7 +86,7 @@ def spread(rows: np.ndarray, last: int, jumps: Jumps) -> None:
 
 @kernel
 def forward_backward(lattice: Lattice, jumps: Jumps, side: int, words: int, last: int) -> None:
-    """Fill in the posteriors of one direction. A word explained by null keeps the position.
+    """Fill in the posteriors of one direction. A word emitted by null keeps the position.
 
         α_j(i) = emission_j(i) Σ_k α_j-1(k) jump(i - k) / Z(k) + null_j α_j-1(i)
         β_j-1(k) = Σ_i jump(i - k) / Z(k) emission_j(i) β_j(i) + null_j β_j(k)
@@ -132,9 +133,9 @@ def forward_backward(lattice: Lattice, jumps: Jumps, side: int, words: int, last
 def agree(
     lattice: Lattice, out: Expectations, side: int, words: int, last: int, token: int, cell: int
 ) -> None:
-    """Reweigh each word's links by the other direction's belief in them (after Liang et al. 2006).
+    """Reweigh each word's links by the other direction's posteriors (after Liang et al. 2006).
 
-    A link that only this direction wants keeps some weight, so that a compound can still explain
+    A link that only this direction supports keeps some weight, so that a compound can still emit
     several words.
     """
     posterior, rows = lattice.posterior, lattice.rows

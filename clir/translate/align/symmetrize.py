@@ -34,7 +34,7 @@ class Alignment(NamedTuple):
 
 
 def symmetrize(corpus: Corpus, best: np.ndarray) -> Alignment:
-    """`best[side, word]` is the position on the other side that explains a word of `side`."""
+    """`best[side, word]` is the position on the other side that a word of `side` is linked to."""
     room = len(corpus.source.words) + len(corpus.target.words)
     out = Alignment(np.empty((room, 2), np.uint8), np.zeros(corpus.size + 1, np.int64))
     grid = np.zeros((LONGEST_SENTENCE, LONGEST_SENTENCE), np.bool_)

@@ -12,7 +12,7 @@ from clir.translate.corpus import Corpus, Text
 from clir.translate.lexicon import WordTable
 
 LEAST_PROBABILITY = 1e-7
-NEGLIGIBLE = 1e-3  # most posteriors are, and skipping them saves a cache miss each
+NEGLIGIBLE = 1e-3  # most posteriors are below this, and skipping one saves a cache miss
 
 
 class WordPairs(NamedTuple):
@@ -93,7 +93,7 @@ def normalize_counts(
 ) -> None:
     """Turn counts into p(f | e) and p(e | f), in place.
 
-    Each total starts from `reserve`, which keeps a rare word from explaining its whole sentence
+    Each total starts from `reserve`, which keeps a rare word from aligning to a whole sentence
     (Moore 2004).
     """
     for pair in range(len(counts)):

@@ -1,4 +1,4 @@
-"""The options that the search may use, span by span, and the future scores that they give."""
+"""The options that the search may use, span by span, and the future score estimates."""
 
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ class Chart(NamedTuple):
     words: np.ndarray
     ranked: np.ndarray
     spans: np.ndarray  # in order of their ends
-    hole: np.ndarray  # hole[start, width]: the best promise of a cover of these words
+    hole: np.ndarray  # hole[start, width]: the best estimated score for translating these words
     tail: np.ndarray  # tail[start]: the same, to the end of the sentence
     wall: np.ndarray  # wall[start]: the first operator from here on, or the sentence's length
 
@@ -44,7 +44,7 @@ def build_chart(
 
 @kernel
 def promise(option: np.record, orientation: int) -> float:
-    """What an option is likely to add to a hypothesis, before the language models see both."""
+    """An option's estimated score, with its language model score taken out of context."""
     return option.backward[orientation] + option.forward[MONOTONE] - option.cost
 
 
@@ -91,7 +91,7 @@ def _select(
 def _estimate_future(chart: Chart) -> None:
     """best(s, e) = max over the spans (m, e) of best(s, m) + the span's best promise.
 
-    Holes are no wider than the distortion limit, which keeps this linear in the length.
+    A hole, or untranslated gap, is no wider than the distortion limit, so the time is linear.
     """
     hole, tail, wall = chart.hole, chart.tail, chart.wall
     length, widest = len(tail) - 1, hole.shape[1] - 1

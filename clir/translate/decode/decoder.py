@@ -15,9 +15,9 @@ from clir.translate.decode.search import search
 from clir.translate.decode.term_keys import term_keys
 from clir.translate.decode.trace import Traces, trace
 
-# So many options of a span may have the same bag of terms, which leaves room for other bags.
+# At most this many options of a span may share a bag of terms, which leaves room for other bags.
 VARIANTS = 5
-# Lists up to this size all come from the same search. Longer ones widen it for short inputs.
+# Up to this n, the beam does not depend on n. A larger n widens the beam for short inputs.
 USUAL_NBEST = 100
 _NO_KEYS = np.empty(0, np.uint64)
 Items = TypeVar("Items", list[str], np.ndarray)

@@ -67,8 +67,8 @@ def column_count(features: Sequence[Feature]) -> int:
 def weight_vector(features: Sequence[Feature], weights: Weights) -> np.ndarray:
     """The given weights by column, and untuned ones for the features that they leave out.
 
-    Untuned weights are Moses', except that language models share theirs. A provider's option
-    then counts as a phrase pair whose scores all equal the option's.
+    Untuned weights are Moses' defaults, except that the language models divide one weight. A
+    provider's score gets the sum of a table's weights, so that its options compete with phrases.
     """
     vector = np.zeros(column_count(features))
     models = sum(feature.kind == MODEL for feature in features)

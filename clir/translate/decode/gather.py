@@ -16,7 +16,7 @@ COPY_PENALTY = -100.0
 UNLIMITED = 2**20
 # A provider's features are the option's score and a count.
 PROVIDER_SIZE = 2
-# Its options reorder like a phrase pair that was seen once, in order.
+# Its options get the reordering scores of a phrase pair that was seen once, in monotone order.
 _SEEN_ONCE = np.log(np.array([0.6, 0.2, 0.2] * 2, np.float32))
 _OPTIONS_A_WORD = 128
 

@@ -1,8 +1,8 @@
 """The hypotheses that the search has tried, as nodes in stacks joined by arcs.
 
 Hypotheses recombine in one node when they agree in coverage, last source span and language model
-states. Their last phrases may differ, and the reordering model scores that phrase by how the next
-one lies. So a node keeps a best score for each orientation of the next phrase:
+states. Their last phrases may differ, and a phrase's reordering score depends on the orientation of
+the next. So a node keeps a best score for each orientation of the next phrase:
 
     node.score[o] = max over its arcs of tail.score[arc.orientation] + arc.score + forward[o]
 
@@ -36,7 +36,7 @@ ARC = np.dtype(
     [(name, np.int32) for name in ("tail", "option", "orientation", "next")]
     + [("score", np.float64)]
 )
-# Of a hash table from digests to nodes or groups. Those of earlier stacks count as free slots.
+# A hash table's entry, from a digest to a node or group. Entries of earlier stacks count as free.
 ENTRY = np.dtype([("digest", np.int64), ("number", np.int64)])
 
 
@@ -68,7 +68,7 @@ def group_digest(node: np.record) -> int:
 
 @kernel
 def find_or_add(table: np.ndarray, digest: int, oldest: int, new: int) -> int:
-    """The number from `oldest` on that has this digest, or else `new`, which now has it."""
+    """The number stored for a digest, ignoring those below `oldest`. If none, store `new`."""
     slot = digest & len(table) - 1
     while table[slot].number >= oldest:
         if table[slot].digest == digest:

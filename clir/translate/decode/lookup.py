@@ -6,8 +6,8 @@ from clir.jit import kernel
 from clir.translate.decode.options import mix
 from clir.translate.table import NO_NODE, ROOT, PhraseTable, child
 
-# Of a phrase's options, which a table lists by sum of scores, this many for each one that may
-# be used are weighed.
+# A table sorts a phrase's options by unweighted score. The first CANDIDATES * limit are read, and
+# the best `limit` by weighted score are kept.
 CANDIDATES = 10
 
 

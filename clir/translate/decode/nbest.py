@@ -1,10 +1,9 @@
 """The n best distinct paths of a lattice, by A* from the last phrase back to the first.
 
-A step is an arc followed by an earlier step, so it stands for the end of a path. The search has
-left the best score of every beginning in the nodes, so steps leave the queue in the order of the
-best whole path through them. Two ends that meet at a node with one key give the same hypotheses
-whatever precedes them, so only the first goes on, and no more than n in all. Duplicates thus cost
-no more than the nodes where they differ.
+A step is an arc and a pointer to the step after it, so it stands for a suffix of a path. Each node
+holds the best score of any prefix, which is an exact heuristic: steps leave the queue in the order
+of the best whole path through them. Two suffixes that reach a node with the same key would give
+duplicate hypotheses, so only the first is extended. At most n are extended from any node.
 """
 
 from typing import NamedTuple
@@ -23,7 +22,7 @@ STEP = np.dtype(
         ("head", np.int64),
         ("arc", np.int32),
         ("rest", np.int32),  # the step that follows in the sentence, or NONE
-        ("phrases", np.int32),  # this and the fields below are totals over the path's end
+        ("phrases", np.int32),  # this and the fields below are totals over the suffix
         ("words", np.int32),
         ("key", np.uint64),
         ("score", np.float64),

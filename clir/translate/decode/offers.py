@@ -1,8 +1,8 @@
 """The queue of extensions that could enter a stack, most promising first.
 
-A group of nodes and a source span make a grid of nodes by options, both best first. The queue
-starts with each grid's corner. Taking an offer uncovers the node's next option and, after the
-first option, the group's next node.
+An offer is a node with an option to extend it. A group of nodes and a source span make a grid of
+offers, with nodes and options both sorted best first. The queue starts with each grid's corner.
+Taking an offer queues the node's next option and, after its first option, the group's next node.
 """
 
 from typing import NamedTuple
@@ -15,9 +15,9 @@ from clir.translate.decode.heap import HEAP, drop_top, push, replace_top
 from clir.translate.decode.lattice import NONE, Lattice
 from clir.translate.table import DISCONTINUOUS, MONOTONE, SWAP
 
-# Words beyond the first gap lie within the distortion limit of it, so one integer holds them.
+# Covered words beyond the first gap are within the distortion limit of it, so one mask holds them.
 LONGEST_JUMP = 62
-# About what the reordering model will charge a hypothesis that still has to jump.
+# An estimate of the reordering model's cost for a hypothesis that still has to jump.
 DETOUR = 0.5
 
 # The node `tail` and the option ranked[rank] of a span whose options run from `first` to `stop`.
@@ -118,9 +118,9 @@ def _priority(chart: Chart, lattice: Lattice, offer: np.record) -> float:
 
 @kernel
 def _future(hole: np.ndarray, tail: np.ndarray, gap: int, mask: int, end: int) -> tuple[float, int]:
-    """The promise of the words not covered, and the jumps that taking them in order would need.
+    """The future score of the uncovered words, and the distortion of covering them in order.
 
-    Counting the jumps early (Moore and Quirk 2007) keeps idle reorderings out of the beam.
+    Counting the jumps early (Moore and Quirk 2007) keeps needless reorderings out of the beam.
     """
     future, jumps, start = 0.0, 0, gap
     while mask:

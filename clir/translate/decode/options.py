@@ -28,7 +28,7 @@ OPTION = np.dtype(
         ("pair", np.int64),  # a digest of the span and the words, for options from tables
         # `weigh` fills in the rest.
         ("score", np.float64),  # the weighted features that need no context
-        ("cost", np.float64),  # minus the score and the language models' opinion out of context
+        ("cost", np.float64),  # -(score + the language models' scores out of context)
         ("backward", np.float64, LAST),  # weighted, by orientation
         ("forward", np.float64, LAST + 1),
         ("group", np.int64),  # sorts by end, start and column
@@ -96,8 +96,9 @@ def weigh(
 def assign_keys(
     options: np.ndarray, words: np.ndarray, known: np.ndarray, novel: np.ndarray, as_bags: bool
 ) -> None:
-    """A sum of term keys ignores order; a polynomial hash of the word ids does not.
+    """Set the keys by which the n-best list finds duplicates.
 
+    With `as_bags` a key is a sum of term keys, which ignores order; otherwise a polynomial hash.
     `known` has the term keys of the vocabulary, and `novel` those of the ids that follow it.
     """
     for option in options:

@@ -48,7 +48,7 @@ def _symbol(word: str, ids: WordIds) -> int:
 
 
 def _levels(text: np.ndarray, lengths: np.ndarray, logs: np.ndarray, symbols: int) -> list[Level]:
-    """Pruning may have removed parts of a listed n-gram. They return with the backed-off value."""
+    """Restores the prefixes and suffixes that pruning removed, with backed-off probabilities."""
     ends = np.cumsum(lengths)
     levels: list[Level] = []
     for level, rows in find_ngrams(text, ends - lengths, symbols, int(lengths[-1])):

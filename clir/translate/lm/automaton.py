@@ -24,7 +24,7 @@ from clir.translate.lm.model import (
 from clir.translate.lm.ngrams import NONE, Level, blank_level, blank_unigrams, number_pairs
 
 LOAD = 0.8
-FARTHEST = 255  # what a key can say of the distance from the home slot
+FARTHEST = 255  # the largest distance from the home slot that fits in a key
 
 
 def to_automaton(levels: Sequence[Level]) -> LanguageModel:

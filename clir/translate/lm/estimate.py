@@ -60,7 +60,7 @@ def kneser_ney(
 
 
 def discounts(counts: np.ndarray) -> np.ndarray:
-    """The discount for counts of 0, 1, 2 and more; fixed ones if there is too little to tell."""
+    """The discount for counts of 0, 1, 2 and more; fixed ones if the data is too sparse."""
     having = np.bincount(np.minimum(counts, 5), minlength=6)[1:5]
     if not having.all():
         return FIXED_DISCOUNTS

@@ -1,6 +1,6 @@
 """A language model as a back-off automaton, and its one operation, `advance`.
 
-A state is the longest end of the history that can still change a probability. Histories with the
+A state is the longest suffix of the history that can still change a probability. Histories with the
 same state score every continuation alike, so a decoder may recombine them.
 """
 

@@ -1,4 +1,4 @@
-"""Minimum error rate training (Och 2003), steadied for tuning sets of a few hundred queries.
+"""Minimum error rate training (Och 2003), regularised for tuning sets of a few hundred queries.
 
 Each round decodes the tuning set and merges the n-best lists with those of earlier rounds. Weights
 are fitted to bootstrap samples of the sentences, by bounded line searches on a smoothed error
@@ -54,7 +54,7 @@ class Candidates(NamedTuple):
 
 
 class NbestLists:
-    """Every hypothesis seen so far. The objective is asked once about each text."""
+    """The merged n-best lists of all rounds. The statistics of a text are computed once."""
 
     def __init__(self, objective: Objective, size: int) -> None:
         self.objective = objective
@@ -129,7 +129,7 @@ def _fit(
     objective: Objective,
     random: np.random.Generator,
 ) -> np.ndarray:
-    """Climb along each feature in turn, on one bootstrap sample of the sentences."""
+    """Coordinate ascent on the weights, on one bootstrap sample of the sentences."""
     size = len(candidates.offsets) - 1
     counts = np.bincount(random.integers(size, size=size), minlength=size)
     lowest, highest = _bounds(start)
@@ -158,7 +158,7 @@ def _fit(
 
 
 def _bounds(start: PhraseTranslator) -> tuple[np.ndarray, np.ndarray]:
-    """Only counts may have negative weights: a lower probability is never a merit."""
+    """The lowest and highest weights. Only counts, not log probabilities, may weigh negatively."""
     lowest = np.zeros_like(start.vector)
     for feature in start.features:
         if feature.kind in ("WordPenalty", "PhrasePenalty", OPTIONS):
@@ -167,6 +167,6 @@ def _bounds(start: PhraseTranslator) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _scale(translator: PhraseTranslator, weights: np.ndarray) -> float:
-    """The weight of the log probabilities that decide between words."""
+    """The total weight of the phrase table and the language models, which tuning holds fixed."""
     models = [feature.column for feature in translator.features if feature.kind == MODEL]
     return table_weight(translator.features, weights) + float(weights[models].sum())

@@ -103,7 +103,7 @@ def good_turing(counts: np.ndarray, counts_of_counts: np.ndarray) -> np.ndarray:
 
 
 def _shard_starts(words: np.ndarray) -> Iterator[np.ndarray]:
-    """The positions of the tokens, in runs that keep equal words together."""
+    """The token positions of each shard. All occurrences of a word are in one shard."""
     positions = unpack(np.sort(pack(words, np.arange(len(words)))))[1]
     firsts = offsets_of(np.bincount(words))[BOUNDARY + 1 :]
     cuts = firsts[np.searchsorted(firsts, np.arange(firsts[0], len(words), SHARD_TOKENS))]

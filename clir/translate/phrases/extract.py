@@ -96,7 +96,10 @@ def _hashed(so_far: np.uint64, word: int) -> np.uint64:
 
 @kernel
 def _orientation(text: AlignedText, target: int, in_order: int, swapped: int) -> int:
-    """By which of the two source tokens around a phrase the target token beside it is linked to."""
+    """A phrase pair's orientation, from the links of the adjacent target token, `target`.
+
+    It is monotone if that is linked to the source token `in_order`, and swap if to `swapped`.
+    """
     monotone = swap = False
     for link in range(text.first_link[in_order], text.first_link[in_order + 1]):
         monotone |= text.links[link] == target
@@ -107,7 +110,7 @@ def _orientation(text: AlignedText, target: int, in_order: int, swapped: int) ->
 
 @uncounted_kernel
 def _extract(text: AlignedText, starts: np.ndarray, longest: int, out: np.ndarray) -> int:
-    """Write what fits, and return the full count. The ends of spans are inclusive."""
+    """Write as many phrase pairs as fit in `out`, and count them all. Ends are inclusive."""
     source, target = text.source, text.target
     count = 0
     for start in starts:

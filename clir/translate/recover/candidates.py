@@ -8,7 +8,7 @@ _LEAST_SHARE = 0.006
 
 
 class CandidateWeights:
-    """The weight of each text, and the name of its strongest source."""
+    """The weight of each candidate, and the method that contributed most to it."""
 
     __slots__ = ("origins", "total", "weights")
 
@@ -18,7 +18,7 @@ class CandidateWeights:
         self.total = 0.0
 
     def add(self, texts: Iterable[tuple[str, float]], scale: float, origin: str) -> None:
-        """The texts come heaviest first, and the lightest are left out."""
+        """Add texts, given heaviest first. Those too light beside the total so far are dropped."""
         weights, total = self.weights, self.total
         for text, weight in texts:
             weight *= scale
@@ -33,5 +33,5 @@ class CandidateWeights:
 
 
 def total_weight(candidates: list[Candidate]) -> float:
-    """Including the weight of none of them being right."""
+    """The sum of the weights, plus 1 for the case that no candidate is right."""
     return sum([weight for weight, _, _ in candidates], 1.0)

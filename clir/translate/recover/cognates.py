@@ -48,7 +48,7 @@ def learn_cognate_rules(pairs: Iterable[tuple[str, str]], alphabet: str) -> Cost
     rules: Counter[tuple[str, str]] = Counter()
     for source, target in alike[:: 1 + len(alike) // _MOST_PAIRS]:
         units = _align(source, source.translate(sounds), target)
-        # A long gap means a compound or a chance likeness, and not a respelling.
+        # A long insertion or deletion points to a compound or a chance likeness, not a cognate.
         if all(abs(len(a) - len(b)) <= _LONGEST_GAP for a, b in units[:-1]):
             rules.update(_pieces(units))
     totals: Counter[str] = Counter()
@@ -66,7 +66,8 @@ def learn_cognate_rules(pairs: Iterable[tuple[str, str]], alphabet: str) -> Cost
 def _sounds(pairs: Sequence[tuple[str, str]], alphabet: str) -> dict[int, str]:
     """A first guess at one target letter for each source letter, to tell which words look alike.
 
-    A letter of another script gets the initial that its words' translations favour most.
+    For a letter of another script, take the words that start with it. The guess is the first
+    letter that is most over-represented among their translations.
     """
     initials = Counter((source[0], target[0]) for source, target in pairs)
     sources, targets = (Counter(pair[side][0] for pair in pairs) for side in (0, 1))
@@ -86,7 +87,7 @@ def _sounds(pairs: Sequence[tuple[str, str]], alphabet: str) -> dict[int, str]:
 
 
 def _unseen_rules(alphabet: str, scarce: bool) -> dict[tuple[str, str], float]:
-    """A letter may always stay or lose its accent. With scarce data, any edit is possible."""
+    """Fallback rules: keep a letter, without its accent. With scarce data, also any one edit."""
     letters = "".join(sorted({*alphabet, *string.ascii_lowercase}))
     costs = {}
     if scarce:

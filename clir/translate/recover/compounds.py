@@ -24,7 +24,7 @@ _SPLITS_TRIED = 3
 _CONVINCING = 1.0
 _MARGIN = 1.5
 _SHORTEST_UNKNOWN_PART = 5
-# The rough merit of a part, which only decides the splits that are weighed in full
+# A cheap score for each part (its merit) selects the few splits that are then scored in full.
 _PART_MERIT = -1.0
 _LENGTH_MERIT = 2.0
 _COUNT_MERIT = 0.25
@@ -41,7 +41,7 @@ class Part(NamedTuple):
 
 
 class Split(NamedTuple):
-    """`weight` is on the scale of the whole word's candidates."""
+    """`weight` is comparable with the weights of the unsplit word's candidates."""
 
     weight: float
     parts: list[Part]
@@ -53,7 +53,7 @@ class _Path(NamedTuple):
     cuts: tuple[int, ...]  # where its parts start, and where the last one ends
 
 
-# The known words that the letters from a start to an end may be
+# For each (start, end) in the word, the known words that those letters can be rewritten to
 _Spans = dict[tuple[int, int], list[Match]]
 
 
@@ -64,7 +64,7 @@ class Splitter:
         self._rules = open_rules(arrays, "parts")
 
     def split(self, word: str, count: int) -> Split | None:
-        """The best reading of a word that the parallel text holds `count` times."""
+        """The best split, if any. `count` is the word's frequency in the parallel text."""
         w, spans, best = self._generator.weights, self._spans(word), None
         for path in self._paths(spans, len(word)):
             parts = [self._part(word, span, spans) for span in pairwise(path.cuts)]

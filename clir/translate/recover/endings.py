@@ -26,7 +26,7 @@ def learn_ending_rules(meanings: Meanings) -> Costs:
     words = list(meanings)
     numbers: dict[tuple[str, ...], int] = {}
     meaning = np.array([numbers.setdefault(stems, len(numbers)) for stems in meanings.values()])
-    # Neighbours share stems, so a sample must be made of whole blocks.
+    # Forms of one stem are adjacent in sorted order, so sample whole blocks of words.
     step = 1 + len(words) // _MOST_WORDS
     sample = np.flatnonzero(np.arange(len(words)) // _BLOCK % step == 0).tolist()
     stem_numbers: dict[str, int] = {}
@@ -47,7 +47,7 @@ def learn_ending_rules(meanings: Meanings) -> Costs:
     same = _pair_counts(pack(stems, meaning[places]), endings).tocoo()
     names = list(ending_numbers)
     initials = np.array([name[:1] for name in names])
-    # Endings that start alike are a shorter change, which is counted too.
+    # Skip endings with the same first letter: that change is also counted with a longer stem.
     kept = (same.data > 1) & (initials[same.row] != initials[same.col])
     old, new, agreeing = same.row[kept], same.col[kept], same.data[kept]
     if not len(old):

@@ -1,4 +1,4 @@
-"""Gather and weigh the candidate translations of one word, taken whole."""
+"""Generate and weigh the candidate translations of one word, without splitting it."""
 
 from collections.abc import Mapping
 from math import exp, log
@@ -20,10 +20,11 @@ from clir.translate.system import System
 
 SHORTEST_STEM = 3
 LONGEST_ABBREVIATION = 5
-# The parallel text alone settles the meaning of a word that it holds this often.
+# A word this frequent in the parallel text gets no cognates, other forms or corrections.
 COMMON = 12
-# Typing errors, and then words that merely start alike, are sought only below these weights.
+# Spelling corrections are tried only while the candidates' total weight is below this.
 _DOUBTFUL = 3.0
+# Likewise for prefix matches, the last resort.
 UNTRANSLATED = 1.0
 _FORM_BUDGET = 2.5
 _COGNATE_BUDGET = 2.0  # and 1 for each letter
@@ -37,7 +38,7 @@ _USUAL_LENGTH = 7
 
 
 class CandidateGenerator:
-    """Weights are odds against the word having none of these translations."""
+    """A candidate's weight is its odds relative to the case that no candidate is right."""
 
     def __init__(
         self,
@@ -65,7 +66,11 @@ class CandidateGenerator:
     def gather(
         self, word: str, forms: list[Match] | None = None, linked: bool = False
     ) -> CandidateWeights:
-        """A part of a compound brings its `forms`; a `linked` one is not the last part."""
+        """The candidates from every method that applies, except prefix matches.
+
+        For a part of a compound, `forms` are the known words that the splitter matched it to,
+        and `linked` means that another part follows.
+        """
         w, candidates = self.weights, CandidateWeights()
         number = self.vocabulary.id(word)
         count = self.counts[number] if number else 0
@@ -103,7 +108,7 @@ class CandidateGenerator:
         self._borrow(candidates, scored, self.vocabulary.id(word), w.prefix, "stem")
 
     def rank(self, candidates: CandidateWeights) -> list[Candidate]:
-        """Heaviest first, with favour for the candidates that documents use."""
+        """Heaviest first, after reweighting each candidate by its collection frequency."""
         slope, unused, use_of = self.weights.use, self.weights.unused, self.targets.use
         ranked = []
         for text, weight in candidates.weights.items():
@@ -139,7 +144,7 @@ class CandidateGenerator:
         base: float,
         origin: str,
     ) -> None:
-        """Add the senses of the best-scored source words, other than the word's `own`."""
+        """Add the translations of the best-scored source words, except the word itself (`own`)."""
         for score, number in sorted(scored, reverse=True)[:_MOST_BORROWED]:
             scale = exp(base + score)
             if scale < _LEAST_BORROWED * candidates.total:

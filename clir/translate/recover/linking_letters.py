@@ -14,7 +14,7 @@ _LONGEST_CHANGE = 3
 _MOST_RULES = 16
 _LEAST_PRECISION = 0.01
 _SMOOTHING = 30.0
-# Until the text shows otherwise, words may be joined as they are, or with a letter between.
+# Priors, for scarce data: parts are joined directly, or by any one letter.
 _PLAIN = ("", "")
 _PLAIN_PRIOR = 0.2
 _LETTER_PRIOR = 0.03
@@ -26,7 +26,7 @@ Meanings = Mapping[str, tuple[str, ...]]
 def learn_link_rules(meanings: Meanings, alphabet: str) -> Costs:
     """P(the translation holds both parts' translations | a word splits with this link).
 
-    A language that does not write its compounds as one word learns only dear rules.
+    A language that does not write its compounds as one word learns only rules of high cost.
     """
     simple = {word: stems[0] for word, stems in meanings.items() if len(stems) == 1}
     synonyms = defaultdict(list)

@@ -1,4 +1,4 @@
-"""A weighted list of target texts for each word, spelt out so that one slice reads it."""
+"""A weighted list of target texts for each word. Stored as UTF-8, so a list is one slice."""
 
 from collections.abc import Iterable, Mapping
 

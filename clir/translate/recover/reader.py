@@ -15,20 +15,21 @@ from clir.translate.recover.trie import is_plain_word
 from clir.translate.recover.weights import Weights
 from clir.translate.system import System
 
-# A compound that the parallel text holds this often has its own translations.
+# A word this frequent in the parallel text is not split.
 _RARE = 4
-# No split could compete with a whole word that weighs this much.
+# Nor is one whose candidates already weigh this much, since no split could compete.
 _SETTLED = 15.0
 _LEAST_BELIEF = 0.05
 # The odds that a word in capitals is the target language's abbreviation too
 _ABBREVIATION_ODDS = 3.0
-# A wrong split costs a search less than a lost word, so `none of these` counts for less than 1.
+# The weight of "no candidate is right" when a split competes with the whole word. It is below the
+# usual 1 because a wrong split harms retrieval less than an untranslated word.
 _NONE_WEIGHT = 0.3
 _CERTAIN = 1e3
 
 
 class Reading(NamedTuple):
-    """The beliefs in a word's readings sum to one."""
+    """A word taken whole or in parts. `belief` is the probability of this reading."""
 
     belief: float
     parts: list[Part]

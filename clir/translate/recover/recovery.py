@@ -21,10 +21,12 @@ PREFIX = "recover_"
 _MOST_ALTERNATIVES = 6
 _LEAST_ALTERNATIVE = 0.005
 _MOST_OPTIONS = 4
-# The language model prefers short and common words, so it gets no say on far weaker options.
+# Options below this share of the best one's probability are dropped. The language model would
+# choose them just for being short and common.
 _OPTION_RATIO = 0.3
 _PART_COPY = 0.1
-# How often a word that no guess fits is a name. A name that the collection lacks finds nothing.
+# The probability that a word is a name, to be copied, if all its candidates are wrong. It is lower
+# in a search, where copying a word that the collection lacks retrieves nothing.
 _NAME_SHARE = 0.4
 _NAME_SHARE_IN_SEARCH = 0.1
 
@@ -65,13 +67,13 @@ class Recovery:
     def respell(self, tokens: Sequence[str], text: str = "") -> list[str]:
         """The tokens with missing accents put back.
 
-        A token that `text` shows to be an abbreviation, and that would be taken for an ordinary
-        word, comes back in capitals: no phrase table has it so.
+        An abbreviation that is spelt like an ordinary word (German `ALS`) comes back in capitals,
+        so that the lower-case phrase tables do not translate it. `text` is the input as typed.
         """
         return self.reader.respeller.respell(tokens, text)
 
     def alternatives(self, tokens: Sequence[str]) -> list[SourceWord]:
-        """Probabilities sum to less than one by the chance that every alternative is wrong."""
+        """Each word's translations. Probabilities sum to less than one, as all may be wrong."""
         return [
             SourceWord(part.text, position, _alternatives(part), belief)
             for position, token in enumerate(tokens)
@@ -106,7 +108,7 @@ def _alternatives(part: Part) -> tuple[Alternative, ...]:
 
 
 def _options(readings: list[Reading], name_share: float) -> list[tuple[float, str]]:
-    """None if the word is likelier to be a name, which the decoder copies."""
+    """Probabilities and texts. Empty if the word is probably a name, which the decoder copies."""
     options: dict[str, float] = {}
     for belief, parts in readings:
         for probability, text in _phrases(parts):

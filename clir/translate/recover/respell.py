@@ -18,10 +18,11 @@ _BUDGET = 0.5
 _COMMON = 5000
 # A spelling seen this seldom may be a slip in the parallel text.
 _NOISE_COUNT = 2
-# Odds for a word as typed: that the writer can type accents, and once one has been typed
+# Odds in favour of a word as typed. The first is the prior that the writer can type accents; the
+# second applies if the text has an accent anywhere.
 _ACCENT_KEYBOARD_ODDS = 15.0
 _ACCENTS_TYPED = 25.0
-# A word that is its own translation is often foreign text on the wrong side.
+# A word that translates as itself is often target-language text on the corpus's source side.
 _UNTRANSLATED_ODDS = 0.2
 _TOPIC_POWER = 0.7
 _LEAST_LIFT = -3.0
@@ -45,7 +46,7 @@ class Respeller:
     def respell(self, tokens: Sequence[str], text: str) -> list[str]:
         words = list(tokens)
         if "accents" not in self._generator.without:
-            # The more words lack accents, the less likely it is that none should have had any.
+            # The longer a text without accents, the likelier that the writer left them out.
             odds = 1 + _ACCENT_KEYBOARD_ODDS * self._plain_share ** (len(tokens) - 1)
             if not all(token.isascii() for token in tokens if token.isalpha()):
                 odds = _ACCENTS_TYPED
@@ -55,9 +56,9 @@ class Respeller:
         return words
 
     def _abbreviations(self, tokens: Sequence[str], text: str) -> list[int]:
-        """Where a known word is probably the target language's abbreviation, as `ALS` in German."""
+        """The positions of known words that are probably abbreviations, as `ALS` in German."""
         if len(tokens) == 1:
-            # Nobody searches for a function word, whatever its case.
+            # Nobody searches for a function word alone, so take it for an abbreviation.
             places = [0] if self._is_function_word(tokens[0]) else []
         elif _CAPITALS.search(text) and not text.isupper():
             cased = tokenize_cased(text)[: len(tokens)]
@@ -102,7 +103,7 @@ class Respeller:
         )
 
     def _weigh(self, number: int) -> float:
-        """A word's count, as it would be if the parallel text were about what the collection is."""
+        """A word's count, scaled by how typical its translation is of the collection."""
         generator = self._generator
         meaning = next(iter(dict(generator.senses[number])), "")
         general = self._general.use(meaning) if meaning else None
@@ -114,9 +115,9 @@ class Respeller:
 
 
 def _letters(tokens: Sequence[str], text: str) -> list[int]:
-    """Where a letter names a kind, as in `hepatitida A`, and is not Czech for `and`.
+    """The positions of letters used as labels: in `hepatitida A`, it is not Czech for `and`.
 
-    It follows a word, and either ends the text or is a capital among small letters.
+    Such a letter follows a word, and either ends the text or is a capital among small letters.
     """
     last = len(tokens) - 1
     places = [last] if last > 0 else []

@@ -18,8 +18,8 @@ _MOST_MATCHES = 400
 
 # (piece of the word, its replacement) -> cost, which is minus the log of a probability
 Costs = Mapping[tuple[str, str], float]
-# Where the rewritten stretch starts and ends, counting START as letter 0; how many of its letters
-# precede the last rule; the number of the word reached; the cost in COST_UNITs
+# (start, end, kept, word, cost). `start` and `end` delimit the rewritten letters, with START at 0.
+# `kept` of them precede the last rule. `word` is the number of the result; `cost` is in COST_UNITs.
 Match = tuple[int, int, int, int, int]
 
 
@@ -33,7 +33,7 @@ class Rules(NamedTuple):
     def rewrite(
         self, word: str, trie: np.ndarray, budget: float, least_kept: int = 0, starts: int = 1
     ) -> list[Match]:
-        """The cheapest way to each word of `trie` that costs no more than `budget`.
+        """The cheapest rewriting of `word` into each word of `trie`, up to a cost of `budget`.
 
         A rule may end its output before the word ends, but only after `least_kept` letters.
         With several `starts`, rewriting also begins inside the word, at places below that number.
@@ -63,7 +63,7 @@ def compile_rules(costs: Costs) -> Rules:
 
 
 def unchanged(alphabet: str) -> dict[tuple[str, str], float]:
-    """The free rules that leave a word as it is."""
+    """The rules of zero cost that leave a word as it is."""
     return {(START, ""): 0.0} | {(letter, letter): 0.0 for letter in alphabet + END}
 
 

@@ -80,7 +80,7 @@ def child(trie: np.ndarray, node: int, letter: int) -> int:
 
 @kernel
 def _keep(beams: np.ndarray, j: int, node: int, cost: int) -> None:
-    """Put a state into beam j, in place of a dearer one for that node or else of the dearest."""
+    """Add a state to beam j. A node keeps its cheapest state; a full beam drops its costliest."""
     size, slot, dearest = beams[j, BEAM, _SIZE], 0, 0
     while slot < size and beams[j, slot, _NODE] != node:
         if beams[j, slot, _COST] > beams[j, dearest, _COST]:
@@ -98,7 +98,7 @@ def _keep(beams: np.ndarray, j: int, node: int, cost: int) -> None:
 
 @kernel
 def _report(matches: np.ndarray, found: int, match: tuple[int, int, int, int, int]) -> bool:
-    """Record a match unless a cheaper one says the same, and tell whether it took a new row."""
+    """Record a match, keeping the cheapest for each span and word. True if it added a row."""
     start, stop, _, word, cost = match
     row = 0
     while row < found and not (

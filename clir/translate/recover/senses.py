@@ -1,4 +1,4 @@
-"""What the parallel text says each source word means, from the lexicon and the phrase table."""
+"""The senses of each source word: its short translations in the lexicon and the phrase tables."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -108,7 +108,7 @@ def _one_word_entries(
     within = np.arange(_LONGEST) < phrases.length[:, None]
     target[within] = phrases.words[ranges(phrases.start, phrases.length)]
     source = np.repeat(table.node_word[nodes], counts)
-    # Smoothing takes most of a rare word's probability away; here its count is weighed apart.
+    # Renormalise: smoothing discounts rare words heavily, and their count is a separate feature.
     probability = np.exp(table.scores[options, DIRECT_PHRASE].astype(np.float64))
     probability /= np.bincount(source, probability)[source]
     return source[short], target, probability[short]
@@ -117,7 +117,7 @@ def _one_word_entries(
 def _backward(
     lexicon: Lexicon, source: np.ndarray, target: np.ndarray, no_term: np.ndarray
 ) -> np.ndarray:
-    """A word that the aligner left over has many sources, so it scores low here."""
+    """The mean ln p(source | target word). It is low for words that are aligned by accident."""
     table = lexicon.backward
     keys = pack(table.words, np.repeat(np.arange(len(table.counts)), np.diff(table.offsets)))
     order = np.argsort(keys)

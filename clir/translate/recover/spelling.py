@@ -7,7 +7,7 @@ from clir.text.normalize import fold
 from clir.translate.recover.rules import Costs, unchanged
 
 ACCENT_COST = 0.01
-# Where other rules apply too, an accent that was not typed counts against a match.
+# The cost of restoring an accent in combination with other rules, such as a change of ending
 BARE_COST = 0.35
 TYPO_COST = 1.0
 _DIAERESIS = "\u0308"

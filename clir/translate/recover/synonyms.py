@@ -47,7 +47,7 @@ def collect_synonyms(
     """p(e' | e) = Σ p(f | e) p(e' | f) over source words f, for words of different `terms`."""
     single = (senses.target[:, 1] == UNKNOWN) & ~no_term[senses.target[:, 0]] & ~senses.identical
     senses = senses.take(single & (senses.phrase >= _LEAST_SENSE))
-    # A common word is a better pivots than a rare one, but far from in proportion.
+    # Frequent source words are more reliable pivots, but their counts are damped heavily.
     counts = np.maximum(source_counts[senses.source], 1)
     pivots = sparse.csr_array(
         (senses.phrase * counts**0.25, (senses.source, senses.target[:, 0])),

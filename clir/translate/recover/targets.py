@@ -1,4 +1,4 @@
-"""The target words that cognates and copies may be, and how much each is used."""
+"""The target vocabulary that cognates and copies are matched to, with its word frequencies."""
 
 import math
 from bisect import bisect_left
@@ -14,7 +14,7 @@ from clir.translate.vocabulary import Vocabulary
 
 # The sorted, folded words of a collection, and their counts
 Collection = Callable[[], tuple[Sequence[str], np.ndarray]]
-# Use is the log of a word's share of the text, counted from this middling share.
+# The "use" of a word is ln(its relative frequency / this typical one).
 _USUAL_SHARE = 1e-4
 _MOST_PREPARED = 250_000
 
@@ -27,7 +27,7 @@ class Targets(Protocol):
     def has(self, word: str) -> bool: ...
 
     def use(self, text: str) -> float | None:
-        """How much the rarest word of a text is used; None if not at all."""
+        """The use of the text's rarest word; None if one of its words never occurs."""
 
 
 class SystemTargets:
@@ -50,7 +50,7 @@ class SystemTargets:
 class CollectionTargets:
     """The words of the collection that is searched. Words with one stem count as one.
 
-    Only the commonest words are prepared, so a vocabulary of millions opens no slower.
+    Only the commonest words go into the trie and the tables, which bounds the time to open.
     """
 
     def __init__(self, words: Sequence[str], counts: np.ndarray, language: str) -> None:

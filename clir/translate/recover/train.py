@@ -74,7 +74,8 @@ def collect(
 def _known_words(senses: Senses, words: list[str], counts: np.ndarray) -> list[int]:
     """The source words that rules may lead to, in alphabetical order.
 
-    Dictionaries list scraps such as `ning` as their own translations, and any word contains some.
+    Short, rare words that translate as themselves are left out. They are fragments from
+    dictionaries, such as `ning`, and would match inside many words.
     """
     numbers, firsts = np.unique(senses.source, return_index=True)
     doubtful = senses.identical[firsts] & (counts[numbers] <= _SCRAP_COUNT)

@@ -12,7 +12,7 @@ from clir.translate.arrays import Phrases, read_only
 # the rows from trie[n, CHILDREN] to trie[n + 1, CHILDREN], sorted by letter.
 LETTER, CHILDREN, WORD = range(3)
 NONE = -1
-# Longer strings are sequences or addresses. They are copied, but never analysed.
+# Longer strings are gene sequences, URLs and the like. They are copied, but never analysed.
 LONGEST_WORD = 48
 
 
@@ -34,5 +34,5 @@ def build_trie(words: Sequence[str], numbers: np.ndarray | None = None) -> np.nd
 
 
 def is_plain_word(word: str) -> bool:
-    """Whether rules apply to it."""
+    """Whether the rewriting rules apply to it: it is all letters, and not too long."""
     return len(word) <= LONGEST_WORD and word.isalpha()

@@ -24,19 +24,19 @@ class Weights(NamedTuple):
     form: float = 2.2
     form_cost: float = -1.28
     form_kept: float = 1.38  # ln of the length of the shared stem
-    # Failing that, the senses of a word that starts alike
+    # Failing that, the senses of a known word with the same prefix
     prefix: float = 0.3
     prefix_shared: float = 2.8  # ln of the number of letters shared
     prefix_dropped: float = -0.45  # for each further letter of this word
-    prefix_added: float = -0.4  # and of that one
-    # The senses of a word that a compound's part is, but for its linking letters
+    prefix_added: float = -0.4  # for each further letter of the known word
+    # The senses of a compound's part, once its linking letters are removed
     link: float = 3.74
     link_cost: float = -0.52
     # The senses of a word that is one typing error away
     typo: float = -0.43
     typo_count: float = 0.29
     typo_length: float = 2.32  # ln of the length
-    # A target word with a like spelling
+    # A target word with a similar spelling
     cognate: float = 1.36
     cognate_cost: float = -0.38
     cognate_length: float = 4.03
