@@ -1,7 +1,7 @@
 """A page as a crawl keeps it, and the file `pages.jsonl` that holds them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 
 from clir.formats.json_values import json_objects
@@ -27,8 +27,9 @@ class Page:
 def read_pages(crawl: StrPath) -> Iterator[Page]:
     """From a crawl's folder, or its `pages.jsonl`."""
     path = Path(crawl, PAGES) if Path(crawl).is_dir() else crawl
+    names = {each.name for each in fields(Page)}
     with open_text(file_source(path)) as text:
-        for line, fields in json_objects(text):
-            if not all(isinstance(fields.get(name), str) for name in ("id", "language", "text")):
+        for line, row in json_objects(text):
+            if not all(isinstance(row.get(name), str) for name in ("id", "language", "text")):
                 raise text.error("is not a page of a crawl: it needs id, language and text", line)
-            yield Page(**{name: fields[name] for name in Page.__dataclass_fields__ & fields.keys()})
+            yield Page(**{name: row[name] for name in names & row.keys()})
