@@ -1,15 +1,27 @@
 """Where to look for an alignment: near a chain of anchors, so that time grows linearly."""
 
 from bisect import bisect_right
+from typing import NamedTuple
 
 import numpy as np
 
-from clir.corpus.evidence import Band
 from clir.corpus.keys import Side
 
 
+class Band(NamedTuple):
+    """Row `i` has the columns from `low[i]` up to `high[i]`; its cells start at `start[i]`."""
+
+    low: np.ndarray
+    high: np.ndarray
+    start: np.ndarray
+
+    @classmethod
+    def of(cls, low: np.ndarray, high: np.ndarray) -> "Band":
+        return cls(low, high, np.append(0, np.cumsum(high - low)))
+
+
 def anchors(source: Side, target: Side, translations: np.ndarray) -> np.ndarray:
-    """The longest rising chain of sentence pairs that share a key.
+    """The longest monotone chain of sentence pairs that share a key.
 
     Where a key is equally frequent on both sides, its occurrences are matched in order.
     """
@@ -45,7 +57,7 @@ def around(points: np.ndarray, rows: int, columns: int, width: int) -> Band:
 
 
 def sentence_bands(band: Band) -> tuple[Band, Band]:
-    """The pairs of sentences that its beads can hold: by source, and by target."""
+    """The sentence pairs that a path in the band can align, with rows by source and by target."""
     low, high = band.low[:-1], band.high[1:] - 1
     targets = np.arange(band.high[-1] - 1)
     turned = np.searchsorted(high, targets, "right"), np.searchsorted(low, targets, "right")

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from clir.translate.arrays import pack
-from clir.translate.recover.links import Meanings
+from clir.translate.recover.linking_letters import Meanings
 from clir.translate.recover.rules import END, Costs
 
 _MOST_WORDS = 120_000
@@ -14,7 +14,7 @@ _BLOCK = 2_000
 _SHORTEST_STEM = 4
 _LONGEST_ENDING = 7
 _LEAST_PRECISION = 0.08
-_DOUBT = 4.0
+_SMOOTHING = 4.0
 
 
 def learn_ending_rules(meanings: Meanings) -> Costs:
@@ -26,7 +26,7 @@ def learn_ending_rules(meanings: Meanings) -> Costs:
     words = list(meanings)
     numbers: dict[tuple[str, ...], int] = {}
     meaning = np.array([numbers.setdefault(stems, len(numbers)) for stems in meanings.values()])
-    # Neighbours share stems, so a sample must be made of whole blocks.
+    # Forms of one stem are adjacent in sorted order, so sample whole blocks of words.
     step = 1 + len(words) // _MOST_WORDS
     sample = np.flatnonzero(np.arange(len(words)) // _BLOCK % step == 0).tolist()
     stem_numbers: dict[str, int] = {}
@@ -47,13 +47,13 @@ def learn_ending_rules(meanings: Meanings) -> Costs:
     same = _pair_counts(pack(stems, meaning[places]), endings).tocoo()
     names = list(ending_numbers)
     initials = np.array([name[:1] for name in names])
-    # Endings that start alike are a shorter change, which is counted too.
+    # Skip endings with the same first letter: that change is also counted with a longer stem.
     kept = (same.data > 1) & (initials[same.row] != initials[same.col])
     old, new, agreeing = same.row[kept], same.col[kept], same.data[kept]
     if not len(old):
         return {}
     useful = np.isin(endings, old)
-    precisions = agreeing / (_pair_counts(stems[useful], endings[useful])[old, new] + _DOUBT)
+    precisions = agreeing / (_pair_counts(stems[useful], endings[useful])[old, new] + _SMOOTHING)
     return {
         (names[a] + END, names[b] + END): -math.log(precision)
         for a, b, precision in zip(old.tolist(), new.tolist(), precisions.tolist(), strict=True)

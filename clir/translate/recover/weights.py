@@ -1,9 +1,9 @@
-"""The coefficients that weigh one kind of evidence against another, for all languages.
+"""The coefficients that weigh the methods of recovery against each other, for all languages.
 
 A candidate translation weighs exp(Σ coefficient × feature), and "none of these" weighs 1.
 `benchmarks.recovery_fit` gives the values, except that `use`, `form` and `split` were then chosen
-by P@10: to a search, a rare right word is worth more than a common one. `kin` and
-`kin_dropped` are set so that brand names, which the topics lack, keep their spelling.
+by P@10: to a search, a rare right word is worth more than a common one. `prefix` and
+`prefix_dropped` are set so that brand names, which the topics lack, keep their spelling.
 """
 
 from typing import NamedTuple
@@ -24,19 +24,19 @@ class Weights(NamedTuple):
     form: float = 2.2
     form_cost: float = -1.28
     form_kept: float = 1.38  # ln of the length of the shared stem
-    # Failing that, the senses of a word that starts alike
-    kin: float = 0.3
-    kin_shared: float = 2.8  # ln of the number of letters shared
-    kin_dropped: float = -0.45  # for each further letter of this word
-    kin_added: float = -0.4  # and of that one
-    # The senses of a word that a compound's part is, but for its linking letters
+    # Failing that, the senses of a known word with the same prefix
+    prefix: float = 0.3
+    prefix_shared: float = 2.8  # ln of the number of letters shared
+    prefix_dropped: float = -0.45  # for each further letter of this word
+    prefix_added: float = -0.4  # for each further letter of the known word
+    # The senses of a compound's part, once its linking letters are removed
     link: float = 3.74
     link_cost: float = -0.52
     # The senses of a word that is one typing error away
     typo: float = -0.43
     typo_count: float = 0.29
     typo_length: float = 2.32  # ln of the length
-    # A target word with a like spelling
+    # A target word with a similar spelling
     cognate: float = 1.36
     cognate_cost: float = -0.38
     cognate_length: float = 4.03
