@@ -38,7 +38,7 @@ from clir.runtime.files import (
 )
 from clir.runtime.pickling import by_reopening
 from clir.runtime.progress import log
-from clir.runtime.threads import thread_count
+from clir.runtime.threads import thread_map
 
 STAGING = "data-partial"
 _MAPPED: WeakValueDictionary[tuple[int, int, str], np.ndarray] = WeakValueDictionary()
@@ -158,8 +158,7 @@ def open_artefact(path: StrPath, kind: Kind) -> Artefact:
             folder = path / manifest["data"]
             files = [folder / name for name in manifest["files"]]
             # Only the checksums use threads: Python 3.11 cannot parse two array headers at once.
-            with ThreadPoolExecutor(thread_count()) as pool:
-                digests = dict(zip(files, pool.map(checksum, files), strict=True))
+            digests = dict(zip(files, thread_map(checksum, files, ahead=len(files)), strict=True))
             for file, digest in digests.items():
                 if digest != manifest["files"][file.name]:
                     raise ArtefactError("damaged or truncated; rebuild the artefact", file)
@@ -286,7 +285,8 @@ def _locked(path: Path) -> Iterator[None]:
 
     for attempt in count():
         with ExitStack() as held, suppress(Timeout, FileNotFoundError):
-            path.mkdir(parents=True, exist_ok=True)
+            with suppress(FileExistsError):  # `exist_ok` fails if a rival removes it just then
+                path.resolve().mkdir(parents=True)
             handle = held.enter_context((path / LOCK).open("a"))
             held.enter_context(FileLock(path / LOCK, blocking=False))
             if os.path.samestat(os.fstat(handle.fileno()), (path / LOCK).stat()):

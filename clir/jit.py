@@ -27,9 +27,9 @@ def kernel(function: Kernel, **options: Any) -> Kernel:
     inlined, which spares the reference counting of their arrays.
     """
     # Numba compiles callees into a kernel, but notices changes only in the kernel's own file.
-    # It caches by qualified name, so a new digest in that name makes it compile again.
-    if digest := _callee_digest(function.__module__):
-        function.__qualname__ += f"_{digest}"
+    # It also fails on a stale entry whose types have moved. It caches by qualified name, so a new
+    # digest in that name makes it compile again.
+    function.__qualname__ += f"_{_source_digest(function.__module__)}"
     dispatcher = numba.njit(nogil=True, error_model="numpy", forceinline=True, **options)(function)
     dispatcher._cache = _QuickCache(function)
     return dispatcher
@@ -57,16 +57,12 @@ class _QuickCache(FunctionCache):
 
 
 @cache
-def _callee_digest(module: str) -> str:
-    """A digest of the modules whose kernels `module` imports, directly or not; empty if none."""
-    imported = {
-        value.__module__ for value in vars(sys.modules[module]).values() if is_jitted(value)
-    }
-    sources = [
-        Path(str(sys.modules[callee].__file__)).read_bytes() + _callee_digest(callee).encode()
-        for callee in sorted(imported - {module})
-    ]
-    return xxh32_hexdigest(b"".join(sources)) if sources else ""
+def _source_digest(module: str) -> str:
+    """Of a module, and of those whose kernels it imports, directly or not."""
+    names = vars(sys.modules[module])
+    callees = {value.__module__ for value in names.values() if is_jitted(value)} - {module}
+    digests = "".join(map(_source_digest, sorted(callees)))
+    return xxh32_hexdigest(Path(names["__file__"]).read_bytes() + digests.encode())
 
 
 @intrinsic

@@ -243,7 +243,7 @@ def test_no_kernel_is_loaded_after_the_warm_up(demo):
         def loaded():
             return sum(len(d.signatures) for d in gc.get_objects() if isinstance(d, Dispatcher))
 
-        service = Service(Settings(sys.argv[1], (sys.argv[2],), sys.argv[3]))
+        service = Service(Settings(sys.argv[1], (sys.argv[2],), {"reranker": sys.argv[3]}))
         before, modules = loaded(), set(sys.modules)
         for text in ("Nierensteine", "Osteoporose", "Fiebr", "Krebs NOT Haut", "fever", "", "zq"):
             replies.search(service, text, "", "", 10, 0, True)

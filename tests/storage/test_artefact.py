@@ -68,11 +68,18 @@ def test_opening_runs_no_code(tmp_path):
 
 @pytest.mark.parametrize(
     ("kind", "message"),
-    [(Kind("model", 3), "upgrade clir"), (Kind("model", 1), "rebuild"), (Kind("index", 2), "kind")],
+    [(Kind("model", 3), "upgrade clir"), (Kind("index", 2), "kind")],
 )
 def test_other_versions_and_kinds(tmp_path, kind, message):
     with pytest.raises(ArtefactError, match=message):
         open_artefact(build(tmp_path, kind), KIND)
+
+
+def test_an_older_version_opens_but_is_not_current(tmp_path):
+    older = Kind("model", 1)
+    artefact = open_artefact(build(tmp_path, older), KIND)
+    assert is_current(tmp_path, older, artefact.settings)
+    assert not is_current(tmp_path, KIND, artefact.settings)
 
 
 @pytest.mark.parametrize(
