@@ -41,7 +41,11 @@ class Index(Retriever):
     self_contained = True
 
     def __init__(self, artefact: Artefact, k1: float = BM25.k1, b: float = BM25.b) -> None:
-        self.artefact, self.bm25, self.version = artefact, BM25(k1, b), artefact.manifest["checksum"]
+        self.artefact, self.bm25, self.version = (
+            artefact,
+            BM25(k1, b),
+            artefact.manifest["checksum"],
+        )
         self._analyzer = analyzer_of(artefact)
         self._count: int = artefact.facts["documents"]
         self._ids, self._terms = Strings(artefact, "ids"), Strings(artefact, "terms")

@@ -3,7 +3,7 @@
 import numpy as np
 
 from clir.jit import kernel
-from clir.retrieval import TermVectors
+from clir.retrieval import Retriever, TermVectors
 
 _BUCKETS = 1024
 
@@ -20,6 +20,14 @@ def document_lengths(vectors: TermVectors) -> np.ndarray:
     lengths = np.zeros(len(vectors.offsets) - 1, np.int64)
     _sum_counts(vectors.offsets, vectors.counts, lengths)
     return lengths
+
+
+def length_norms(retriever: Retriever, vectors: TermVectors) -> np.ndarray:
+    """BM25's norm for each document. Their own mean length stands in if the engine gives none."""
+    lengths = document_lengths(vectors)
+    return retriever.bm25.norms(
+        lengths, retriever.mean_length or lengths.sum() / max(len(lengths), 1)
+    )
 
 
 @kernel

@@ -92,10 +92,12 @@ def test_the_demo_serves_the_sample(demo):
 @pytest.mark.slow
 def test_the_commands_in_the_docs(tmp_path):
     (tmp_path / "work" / "runs").mkdir(parents=True)
-    (tmp_path / "work" / "runs" / "mine.toml").write_text(*manual.blocks("experiments", "toml"))
+    for name, text in zip(("mine", "sweep"), manual.blocks("experiments", "toml"), strict=True):
+        (tmp_path / "work" / "runs" / f"{name}.toml").write_text(text)
     sample, mine, pool, demo = manual.run_all("experiments", tmp_path)
     assert sample in demo
     assert re.fullmatch(r"(\d+\tdoc\d+\n)+", pool)
+    assert "hypotheses (nbest=5)" in manual.run("clir run work/runs/sweep.toml", tmp_path)
     score = float(*manual.run_all("experiments", tmp_path, "python"))
     assert re.search(rf"de +default +{score:.4f}", mine)
     assert float(re.search(r"no compound splitting +(\S+)", mine)[1]) < score

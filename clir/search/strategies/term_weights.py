@@ -11,16 +11,15 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
-from clir.bm25 import idf
+from clir.bm25 import idf, term_score
 from clir.learn.regressors import Regressor, fit_trees, stack
 from clir.retrieval import Retriever
 from clir.search.strategies.candidates import Candidates
-from clir.terms.vectors import document_lengths, term_frequencies
+from clir.terms.vectors import length_norms, term_frequencies
 
 DOCUMENTS = 100
 CUTOFFS = (3, 10, 20)
 SOFTNESS = 0.15  # in natural logarithms of the score
-K1, B = 0.9, 0.4
 TREES = {
     "num_iterations": 100,
     "learning_rate": 0.1,
@@ -52,13 +51,12 @@ def training_topic(
     if not 0 < relevant.sum() < len(keys):
         return None
     vectors = retriever.term_vectors(keys)
-    lengths = document_lengths(vectors)[:, None]
     tf = term_frequencies(vectors, candidates.numbers)
     tf = np.hstack((tf @ candidates.shares.T, tf))
     df = retriever.document_frequencies(candidates.numbers)
     weight = idf(np.concatenate((candidates.shares @ df, df)), retriever.document_count, np.log)
     scores = np.zeros((DOCUMENTS, len(weight)), np.float32)
-    scores[: len(keys)] = weight * tf / (tf + K1 * (1 - B + B * lengths / lengths.mean()))
+    scores[: len(keys)] = term_score(weight, tf, length_norms(retriever, vectors)[:, None])
     return TrainingTopic(candidates, sparse.csr_array(scores), relevant)
 
 

@@ -1,0 +1,47 @@
+"""Artefacts that the first release built from the sample, with the hits that it gave."""
+
+import json
+import tarfile
+from pathlib import Path
+
+import pytest
+
+from clir import Searcher
+
+
+@pytest.fixture
+def released(tmp_path, monkeypatch):
+    with tarfile.open(Path(__file__).with_name("version-1.tar.xz")) as archive:
+        archive.extractall(tmp_path, filter="data")
+    monkeypatch.chdir(tmp_path)
+    return json.loads((tmp_path / "hits.json").read_text())
+
+
+def assert_same_hits(released):
+    for name, expected in released.items():
+        reranker, strategy = name.split()
+        models = "index/sample", "translate/sample-de-en", f"rerank/{reranker}"
+        searcher = Searcher.open(*models, strategy)
+        for text, hits in expected.items():
+            found = searcher.search(text, 5).hits
+            assert [hit.id for hit in found] == [id for id, _ in hits]
+            assert dict(found) == pytest.approx(dict(hits))
+
+
+def test_version_1_gives_the_hits_that_it_gave(released):
+    assert len(released) == 8
+    assert_same_hits(released)
+
+
+def test_the_default_strategy_uses_all_of_a_version_1_reranker(released):
+    searcher = Searcher.open("index/sample", "translate/sample-de-en", "rerank/sample")
+    assert searcher.reranker.term_models.keys() == {"first_pass", "feedback"}
+    assert all(searcher.reranker.resources)
+    assert searcher.search("Nierensteine").hits[0].id == "doc37"
+
+
+@pytest.mark.slow
+def test_version_1_vectors_open(released):
+    pytest.importorskip("sentence_transformers")
+    searcher = Searcher.open("index/sample", vectors="index/sample-vectors")
+    assert searcher.search("renal calculi").hits[0].id == "doc37"
