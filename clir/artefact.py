@@ -81,8 +81,8 @@ class Artefact:
 class Writer:
     """Collects the files of a new generation. Set `facts` before the block ends."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, inputs: list[list[str]]) -> None:
+        self.folder, self.inputs = folder, inputs
         self.facts: dict[str, Any] = {}
         folder.mkdir(parents=True)
 
@@ -129,13 +129,13 @@ def build_artefact(
     path = Path(path)
     _check_replaceable(path, kind)
     manifest = {"kind": kind.name, "format": kind.version, "settings": settings}
-    manifest["inputs"] = fingerprints(inputs)
+    digests = fingerprints(inputs)
     is_new = not path.exists()
     with naming_full_disk(path), _locked(path):
         _check_replaceable(path, kind)
         _sweep(path)
         try:
-            writer = Writer(path / STAGING)
+            writer = Writer(path / STAGING, digests)
             yield writer
             _publish(path, writer, manifest)
         finally:
@@ -195,8 +195,7 @@ def is_current(
     """Whether a whole artefact, built from these settings and this content, is in place."""
     try:
         manifest = read_manifest(path, kind)
-        wanted = kind.version, json.loads(json.dumps(settings))
-        if (manifest["format"], manifest["settings"]) != wanted:
+        if manifest["settings"] != json.loads(json.dumps(settings)):
             return False
         open_artefact(path, kind)
     except ArtefactError:
@@ -302,6 +301,7 @@ def _publish(path: Path, writer: Writer, manifest: dict[str, Any]) -> None:
     files = sorted(writer.folder.iterdir())
     for file in files:
         sync(file)
+    manifest["inputs"] = writer.inputs
     manifest |= {"facts": writer.facts, "files": {file.name: checksum(file) for file in files}}
     # Named by content, so that the same inputs give the same manifest.
     manifest["data"] = f"data-{_digest(manifest)}"

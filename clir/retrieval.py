@@ -5,6 +5,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from clir.arrays import offsets_of
 from clir.bm25 import BM25
 from clir.errors import InputError
 from clir.query import Query
@@ -35,6 +36,14 @@ class TermVectors(NamedTuple):
     offsets: np.ndarray  # int64
     terms: np.ndarray  # int32 term numbers
     counts: np.ndarray  # int32
+
+
+class TermSequences(NamedTuple):
+    """Document d has the terms `terms[offsets[d]:offsets[d + 1]]`, in order, its title's first."""
+
+    offsets: np.ndarray  # int64
+    terms: np.ndarray  # int32 term numbers
+    title_sizes: np.ndarray  # int32
 
 
 class TextAnalyzer(Protocol):
@@ -87,6 +96,16 @@ class Retriever(Protocol):
 
     def document(self, id: str) -> Document | None: ...
 
+    def term_sequences(self, keys: np.ndarray) -> TermSequences:
+        """From the stored text. Without any, the terms of the term vectors stand in, unordered."""
+        documents = [self.document(id) for id in self.document_ids(keys)]
+        if documents and not any(each and (each.title or each.text) for each in documents):
+            offsets, terms, counts = self.term_vectors(keys)
+            return TermSequences(
+                offsets_of(counts)[offsets], terms.repeat(counts), np.zeros(len(keys), np.int32)
+            )
+        return analysed(self, [each[1:] if each else ("", "") for each in documents])
+
     @property
     def mean_length(self) -> float | None:
         """Terms in the average document, if that is known."""
@@ -101,3 +120,12 @@ class Retriever(Protocol):
         """The same index, scored with other parameters."""
         problem = f"this engine scores with k1 {self.bm25.k1:g} and b {self.bm25.b:g}"
         raise InputError(f"{problem}, which a search cannot change")
+
+
+def analysed(retriever: Retriever, documents: Sequence[Sequence[str]]) -> TermSequences:
+    """The terms of each title and text. Stored text may hold a word that was not indexed."""
+    fields = [retriever.analyzer.terms(field) for document in documents for field in document]
+    numbers = retriever.term_numbers([term for field in fields for term in field])
+    kept = numbers >= 0
+    ends = offsets_of(kept)[offsets_of([len(field) for field in fields])]
+    return TermSequences(ends[::2].copy(), numbers[kept], np.diff(ends)[::2].astype(np.int32))

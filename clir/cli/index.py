@@ -36,6 +36,9 @@ def index(
     delete_from: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Delete the ids in a file, one a line.")
     ] = None,
+    upgrade: Annotated[
+        bool, typer.Option("--upgrade", help="Rewrite an older release's index, to search faster.")
+    ] = False,
     shards: Annotated[
         int | None, typer.Option(min=1, help="Shards of an OpenSearch index. Default: 1.")
     ] = None,
@@ -45,7 +48,7 @@ def index(
     from clir.formats.lines import read_lines
     from clir.index.build import build_index
     from clir.index.layout import KIND
-    from clir.index.update import update_index
+    from clir.index.update import update_index, upgrade_index
     from clir.names import is_url
 
     if is_url(out):
@@ -67,6 +70,8 @@ def index(
         update_index(
             documents or [], out, replace=replace, delete=ids, language=language, encoding=encoding
         )
+    elif upgrade and not documents:
+        upgrade_index(out)
     elif documents:
         build_index(documents, out, language or "en", encoding)
     else:

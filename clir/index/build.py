@@ -9,12 +9,11 @@ from clir.errors import InputError
 from clir.formats.documents import Record
 from clir.formats.memory_documents import documents_of
 from clir.formats.sources import listed
-from clir.index.forward import encode
 from clir.index.layout import KIND
 from clir.index.store import Joined, compress, join_fields
 from clir.index.write import write_index
 from clir.index.write.chunks import Chunked
-from clir.index.write.counting import Analysed, term_vectors
+from clir.index.write.counting import Analysed, term_sequences
 from clir.index.write.segments import Batch
 from clir.index.write.vocabulary import Vocabulary
 from clir.runtime.files import StrPath
@@ -95,5 +94,5 @@ def _batches(records: Iterable[Record]) -> Iterator[tuple[list[str], Joined]]:
 
 def _pack(batch: tuple[list[str], Joined, Analysed]) -> Batch:
     ids, joined, analysed = batch
-    vectors = term_vectors(analysed, len(ids))
-    return Batch(ids, vectors, encode(vectors), compress(joined))
+    sequences = term_sequences(analysed, len(ids))
+    return Batch.of(ids, sequences, analysed.serial_count, compress(joined))

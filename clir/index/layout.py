@@ -9,7 +9,8 @@ Callers see keys and numbers only, so no result depends on the order of indexing
     numbers               serial -> number
     lengths               row -> count of terms
     posting_*, run_*      see `Postings`
-    forward               row -> serials and frequencies               forward.py
+    forward               row -> serials in order                      forward.py
+    title_sizes           row -> how many of them are the title's
     stored                row -> title and text                        store.py
 """
 
@@ -22,7 +23,9 @@ from clir.errors import ArtefactError
 from clir.text.analyzer import Analyzer
 from clir.text.normalize import SNOWBALL
 
-KIND = Kind("index", 1)
+KIND = Kind("index", 2)
+# A fact of an upgraded index: its old checksum, by which document vectors still know it.
+UPGRADED_FROM = "upgraded_from"
 
 SEGMENT_ROWS = 2**16
 # A posting holds one byte of a frequency. The few frequencies that need a second byte have it in a

@@ -7,6 +7,7 @@ from clir.index.lucene.files import ANALYZER_FILE, lucene_commits
 from clir.names import is_url
 from clir.retrieval import Retriever
 from clir.runtime.files import StrPath
+from clir.runtime.progress import log
 
 
 def open_retriever(spec: StrPath, k1: float = BM25.k1, b: float = BM25.b) -> Retriever:
@@ -20,7 +21,10 @@ def open_retriever(spec: StrPath, k1: float = BM25.k1, b: float = BM25.b) -> Ret
         return LuceneIndex(spec, k1, b)
     from clir.index.reader import Index
 
-    return Index.open(spec, k1, b)
+    index = Index.open(spec, k1, b)
+    if index.is_old:
+        log.info("To search this older index faster, run: clir index --upgrade --out %s", spec)
+    return index
 
 
 def index_files(spec: StrPath) -> list[Path]:

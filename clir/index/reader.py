@@ -11,7 +11,7 @@ from clir.artefact import Artefact, open_artefact
 from clir.bm25 import BM25
 from clir.errors import InputError
 from clir.index.forward import Forward
-from clir.index.layout import KIND, Postings, analyzer_of
+from clir.index.layout import KIND, UPGRADED_FROM, Postings, analyzer_of
 from clir.index.search import scoring
 from clir.index.search.accumulate import Workspace
 from clir.index.search.batch import ABSENT, Term, Units, batch_of, units_of
@@ -20,8 +20,9 @@ from clir.index.search.clauses import allowed_rows
 from clir.index.search.envelope import LEAST_QUERIES
 from clir.index.store import Store
 from clir.index.strings import Strings
+from clir.index.version_1 import UnorderedForward
 from clir.query import Clause, Query
-from clir.retrieval import Document, Ranking, Retriever, TermVectors, Words
+from clir.retrieval import Document, Ranking, Retriever, TermSequences, TermVectors, Words, analysed
 from clir.runtime.files import StrPath
 from clir.runtime.pickling import by_reopening
 from clir.text.analyzer import Analyzer
@@ -41,15 +42,16 @@ class Index(Retriever):
     self_contained = True
 
     def __init__(self, artefact: Artefact, k1: float = BM25.k1, b: float = BM25.b) -> None:
-        self.artefact, self.bm25, self.version = (
-            artefact,
-            BM25(k1, b),
-            artefact.manifest["checksum"],
-        )
+        self.artefact, self.bm25 = artefact, BM25(k1, b)
+        self.version = artefact.facts.get(UPGRADED_FROM, artefact.manifest["checksum"])
         self._analyzer = analyzer_of(artefact)
         self._count: int = artefact.facts["documents"]
         self._ids, self._terms = Strings(artefact, "ids"), Strings(artefact, "terms")
-        self._forward, self._store = Forward(artefact), Store(artefact)
+        self._store = Store(artefact)
+        self.is_old = artefact.manifest["format"] < KIND.version
+        self.forward = (
+            UnorderedForward(artefact, self._analyse) if self.is_old else Forward(artefact)
+        )
         self._keys, self._rows = artefact["keys"], artefact["rows"]
         self._postings = Postings.of(artefact)
         self._norms = self.bm25.norms(artefact["lengths"], self.mean_length)
@@ -111,7 +113,10 @@ class Index(Retriever):
         return self.artefact["collection_frequencies"].take(numbers)
 
     def term_vectors(self, keys: np.ndarray) -> TermVectors:
-        return self._forward.term_vectors(self._rows.take(keys))
+        return self.forward.term_vectors(self._rows.take(keys))
+
+    def term_sequences(self, keys: np.ndarray) -> TermSequences:
+        return self.forward.term_sequences(self._rows.take(keys))
 
     def document_ids(self, keys: np.ndarray) -> list[str]:
         return self._ids.take(keys)
@@ -147,6 +152,9 @@ class Index(Retriever):
             best = found.view(HIT)[::-1][:k]
             rankings.append(Ranking(best["key"].copy(), best["score"].copy()))
         return [rankings[place] for place in places]
+
+    def _analyse(self, rows: np.ndarray) -> TermSequences:
+        return analysed(self, [self._store.title_and_text(row) for row in rows.tolist()])
 
     def _find(self, term: str) -> Term:
         number = self._terms.find(term)

@@ -1,6 +1,6 @@
 """Adding, replacing and deleting documents.
 
-Documents that stay are not analysed again: their term vectors are inverted anew beside those of
+Documents that stay are not analysed again: their terms are inverted anew beside those of
 the new documents, so the result scores exactly as a fresh build does.
 """
 
@@ -18,8 +18,8 @@ from clir.formats.documents import Record
 from clir.formats.in_memory import id_of
 from clir.formats.memory_documents import documents_of
 from clir.index import build, store
-from clir.index.forward import Forward, encode
-from clir.index.layout import KIND, analyzer_of
+from clir.index.layout import KIND, UPGRADED_FROM, analyzer_of
+from clir.index.reader import Index
 from clir.index.strings import Strings
 from clir.index.write import write_index
 from clir.index.write.segments import Batch
@@ -65,6 +65,21 @@ def update_index(
         write_index(writer, chain(new, old.batches(vocabulary)), vocabulary.serials, word_counts)
 
 
+def upgrade_index(path: StrPath) -> None:
+    """Bring an index to this release's format, if it is older. Its vectors stay valid."""
+    manifest = read_manifest(path, KIND)
+    if manifest["format"] == KIND.version:
+        return
+    with build_artefact(path, KIND, manifest["settings"]) as writer:
+        old = _OldIndex(artefact := open_artefact(path, KIND))
+        vocabulary = Vocabulary(old.analyzer, old.commonest_terms_first())
+        write_index(
+            writer, old.batches(vocabulary), vocabulary.serials, Index(artefact).word_counts
+        )
+        writer.facts[UPGRADED_FROM] = Index(artefact).version
+        writer.inputs = artefact.manifest["inputs"]
+
+
 def _by_word(words: list[str], counts: np.ndarray) -> dict[str, int]:
     return dict(zip(words, counts.tolist(), strict=True))
 
@@ -104,7 +119,7 @@ class _OldIndex:
     def batches(self, vocabulary: Vocabulary) -> Iterator[Batch]:
         """The documents that stay, with the serials of the new vocabulary."""
         serials = np.array([vocabulary.serials[term] for term in self._terms], np.int32)
-        forward, first_rows = Forward(self._artefact), self._store.block_rows
+        forward, first_rows = Index(self._artefact).forward, self._store.block_rows
 
         def batch_of(block: int) -> tuple[int, int]:
             return block // _BATCH_BLOCKS, first_rows[block] // build.BATCH_DOCUMENTS
@@ -114,12 +129,11 @@ class _OldIndex:
             numbers = list(group)
             start, end = first_rows[numbers[0]], first_rows[numbers[-1] + 1]
             rows = start + np.flatnonzero(self._stays[start:end])
-            vectors = forward.term_vectors(rows)
-            vectors = vectors._replace(terms=serials.take(vectors.terms))
-            yield Batch(
+            sequences = forward.term_sequences(rows)
+            yield Batch.of(
                 self._ids.take(self._artefact["keys"][rows]),
-                vectors,
-                encode(vectors),
+                sequences._replace(terms=serials.take(sequences.terms)),
+                len(vocabulary.serials),
                 [block for number in numbers for block in self._without_removed(number)],
             )
 

@@ -43,7 +43,7 @@ def build_vectors(
         with writer.raw("vectors").open("wb") as file:
             file.writelines(row.tobytes() for row in track(rows, "Encoding documents", len(ids)))
         writer.array("probe", encoder.query(_PROBE))
-        writer.facts["index"] = collection.artefact.manifest["checksum"]
+        writer.facts["index"] = collection.version
 
 
 def vectors_are_current(

@@ -32,12 +32,14 @@ def ensure_engine(path: StrPath) -> StrPath:
 def ensure_index(path: StrPath) -> Path:
     """The index that `path` names: a recipe's, built if stale, or a finished one as it is."""
     from clir.index.build import build_index, index_is_current
+    from clir.index.update import upgrade_index
 
     if not is_recipe(path):
         return Path(path)
     recipe, out = load_recipe(path, IndexRecipe), output_folder(path)
     if index_is_current(recipe.documents, out, recipe.language, recipe.encoding):
         log.debug("%s is up to date", out)
+        upgrade_index(out)
     elif _updated_in_place(out):
         refuse_undoing("changed by clir index", path)
     else:

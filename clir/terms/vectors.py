@@ -1,11 +1,60 @@
 """How often some documents hold some terms."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from clir.jit import kernel
-from clir.retrieval import Retriever, TermVectors
+from clir.retrieval import Retriever, TermSequences, TermVectors
 
 _BUCKETS = 1024
+_SCATTER = 2654435761  # Knuth's multiplicative hash
+
+
+class Vocabulary(NamedTuple):
+    """Some terms as `numbers[places]`, where `numbers` are distinct, in the order of first use."""
+
+    numbers: np.ndarray
+    places: np.ndarray
+
+
+@kernel
+def vocabulary_of(terms: np.ndarray) -> Vocabulary:
+    """Like `np.unique`, but by hashing, which is ten times as fast."""
+    size = 16
+    while size < len(terms) + len(terms) // 2:
+        size *= 2
+    slots = np.full(size, -1, np.int32)
+    numbers, places = np.empty(len(terms), np.int32), np.empty(len(terms), np.int32)
+    count = 0
+    for at in range(len(terms)):
+        slot = (terms[at] * _SCATTER >> 16) & (size - 1)
+        while slots[slot] >= 0 and numbers[slots[slot]] != terms[at]:
+            slot = (slot + 1) & (size - 1)
+        if slots[slot] < 0:
+            slots[slot], numbers[count] = count, terms[at]
+            count += 1
+        places[at] = slots[slot]
+    return Vocabulary(numbers[:count], places)
+
+
+@kernel
+def count_terms(sequences: TermSequences, most: int) -> TermVectors:
+    """A term counts at `most` so many times in a document."""
+    numbers, places = vocabulary_of(sequences.terms)
+    entries = np.full(len(numbers), -1, np.int64)  # where each term was listed last
+    offsets = np.zeros(len(sequences.offsets), np.int64)
+    terms, counts = np.empty(len(places), np.int32), np.zeros(len(places), np.int32)
+    size = 0
+    for document in range(len(offsets) - 1):
+        for at in range(sequences.offsets[document], sequences.offsets[document + 1]):
+            if entries[places[at]] < offsets[document]:
+                entries[places[at]], terms[size] = size, numbers[places[at]]
+                size += 1
+            entry = entries[places[at]]
+            counts[entry] = min(counts[entry] + 1, most)
+        offsets[document + 1] = size
+    return TermVectors(offsets, terms[:size], counts[:size])
 
 
 def term_frequencies(vectors: TermVectors, numbers: np.ndarray) -> np.ndarray:

@@ -75,13 +75,6 @@ def test_other_versions_and_kinds(tmp_path, kind, message):
         open_artefact(build(tmp_path, kind), KIND)
 
 
-def test_an_older_version_opens_but_is_not_current(tmp_path):
-    older = Kind("model", 1)
-    artefact = open_artefact(build(tmp_path, older), KIND)
-    assert is_current(tmp_path, older, artefact.settings)
-    assert not is_current(tmp_path, KIND, artefact.settings)
-
-
 @pytest.mark.parametrize(
     "make",
     [

@@ -4,9 +4,10 @@ import json
 import tarfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from clir import Searcher
+from clir import Index, Searcher
 
 
 @pytest.fixture
@@ -45,3 +46,21 @@ def test_version_1_vectors_open(released):
     pytest.importorskip("sentence_transformers")
     searcher = Searcher.open("index/sample", vectors="index/sample-vectors")
     assert searcher.search("renal calculi").hits[0].id == "doc37"
+
+
+@pytest.mark.parametrize("arguments", [["--upgrade"], ["same.tsv", "--replace"]])
+def test_a_migrated_index_equals_a_fresh_one(released, clir, demo, tmp_path, arguments):
+    def contents(folder):
+        index = Index.open(folder)
+        keys = np.arange(index.document_count)
+        ids, (words, counts) = index.document_ids(keys), index.words()
+        arrays = [*index.term_sequences(keys), counts]
+        return [*map(index.document, ids), words, *(array.tolist() for array in arrays)]
+
+    old, version = contents("index/sample"), Index.open("index/sample").version
+    (tmp_path / "same.tsv").write_text("\t".join(old[0]) + "\n")
+    clir("index", "--out", "index/sample", *arguments)
+    assert not Index.open("index/sample").is_old
+    assert contents("index/sample") == old == contents(demo.index)
+    assert (Index.open("index/sample").version == version) == (arguments == ["--upgrade"])
+    assert_same_hits(released)

@@ -24,7 +24,9 @@ class _Written(NamedTuple):
     """What the offset tables need of a segment, once its large arrays are on disk."""
 
     ids: list[str]
-    row_counts: list[np.ndarray]  # for each batch: its documents' bytes, distinct terms and terms
+    row_counts: list[
+        np.ndarray
+    ]  # for each batch: its documents' lengths, then the sizes of `Encoded`
     blocks: list[tuple[int, int]]  # the documents and bytes of each
     runs: Runs
 
@@ -43,7 +45,7 @@ def write_index(
 
     ids: list[str] = []
     segment_starts = [0]
-    row_counts = [np.zeros((3, 0), np.int32)]
+    row_counts = [np.zeros((4, 0), np.int32)]
     blocks: list[tuple[int, int]] = []
     runs: list[Runs] = []
     for segment in thread_map(partial(_append, writer, serials), segments(), most=1):
@@ -52,11 +54,12 @@ def write_index(
         row_counts += segment.row_counts
         blocks += segment.blocks
         runs.append(segment.runs)
-    code_sizes, sizes, lengths = np.concatenate(row_counts, axis=1)
+    lengths, code_sizes, sizes, title_sizes = np.concatenate(row_counts, axis=1)
     block_documents, block_bytes = np.array(blocks, np.int64).reshape(-1, 2).T
     writer.array("segment_starts", np.array(segment_starts, np.int64))
     writer.array("lengths", lengths)
     writer.array("forward_sizes", sizes)
+    writer.array("title_sizes", title_sizes)
     writer.array("forward_offsets", offsets_of(code_sizes))
     writer.array("block_rows", offsets_of(block_documents))
     writer.array("block_offsets", offsets_of(block_bytes))
@@ -87,7 +90,7 @@ def _append(writer: Writer, serials: Sized, batches: list[Batch]) -> _Written:
         sync(writer.raw(name))  # now, while the other threads have work
     return _Written(
         [name for batch in batches for name in batch.ids],
-        [np.stack(batch.encoded[1:]) for batch in batches],
+        [np.stack([batch.lengths, *batch.encoded[1:]]) for batch in batches],
         [(block.documents, len(block.compressed)) for block in blocks],
         runs,
     )

@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from clir.arrays import offsets_of
-from clir.index.forward import Encoded
+from clir.index.forward import Encoded, encode
 from clir.index.layout import FREQUENCY_BASE, SEGMENT_ROWS
 from clir.index.store import Block
+from clir.index.write.counting import count_serials
 from clir.jit import uncounted_kernel
-from clir.retrieval import TermVectors
+from clir.retrieval import TermSequences, TermVectors
 
 # Long documents end a segment early, which bounds the memory that sorting it takes.
 SEGMENT_POSTINGS = 2**23
@@ -22,8 +23,16 @@ class Batch(NamedTuple):
 
     ids: list[str]
     vectors: TermVectors
+    lengths: np.ndarray
     encoded: Encoded
     blocks: list[Block]
+
+    @classmethod
+    def of(
+        cls, ids: list[str], sequences: TermSequences, serials: int, blocks: list[Block]
+    ) -> "Batch":
+        vectors, lengths = count_serials(sequences, serials)
+        return cls(ids, vectors, lengths, encode(sequences), blocks)
 
 
 class Runs(NamedTuple):
