@@ -6,9 +6,24 @@ an adapter supplies them to a user's, so no caller has to ask what it holds.
 
 from collections.abc import Mapping
 from types import FunctionType, MethodType
-from typing import Any
+from typing import Any, Protocol
 
 from clir.errors import InputError
+
+
+class Stage(Protocol):
+    """What strategies and rankers have in common."""
+
+    # For messages and the settings of runs.
+    name: str = ""
+    # What else to record beside a run.
+    settings: Mapping[str, Any] = {}
+    # True if it holds no connection or native thread, so that the process may fork.
+    self_contained: bool = False
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        cls.name = vars(cls).get("name", cls.__name__)
 
 
 class Adapter:

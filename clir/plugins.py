@@ -5,23 +5,17 @@ Nothing is registered globally, and no artefact names a file: code runs only if 
 
 import ast
 import inspect
-import linecache
 import os
-import sys
-import tomllib
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import partial, update_wrapper
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple, TypeVar
 
-import xxhash
-
 from clir.errors import InputError
-from clir.runtime.files import StrPath, checksum
 from clir.runtime.pickling import by_reopening
-from clir.runtime.source_code import imported_files
+from clir.runtime.user_code import run_file, source_digest
 
 T = TypeVar("T", bound=Callable[..., Any])
 
@@ -36,7 +30,6 @@ KINDS = {
     TRANSLATOR: "translate",
 }
 _MARK = "_clir_plugin"
-_loaded: dict[Path, tuple[list[str], ModuleType]] = {}
 
 
 def plugin(kind: str) -> Callable[[T], T]:
@@ -85,32 +78,41 @@ class Named(NamedTuple):
 class Plugin:
     kind: str
     maker: Callable[..., Any]
-    digest: str  # of its code; empty if that cannot be read
+    digest: str  # of its code
+    file: Path | None = None  # if clir ran it, and it was not given as an object
 
     @classmethod
     def of(cls, kind: str, maker: Callable[..., Any], source: str = "") -> "Plugin":
         """`source` is the file or notebook cell that defines it."""
-        return cls(kind, maker, _source_digest(source or inspect.getfile(maker), maker.__name__))
+        return cls(kind, maker, source_digest(source or inspect.getfile(maker), maker.__name__))
 
     @property
     def name(self) -> str:
         return self.maker.__name__
 
+    @property
+    def edition(self) -> str:
+        """Empty for an object, since any cell or reload may have changed what it depends on.
+
+        What is built with an empty edition is always stale.
+        """
+        return self.digest if self.file else ""
+
     def make(self, settings: Mapping[str, Any]) -> "Instance":
+        is_class = isinstance(self.maker, type)
+        arguments = [] if is_class else [None] * (1 if self.kind == STRATEGY else 2)
         try:
-            signature = inspect.signature(self.maker)
-            is_class = isinstance(self.maker, type)
-            (signature.bind if is_class else signature.bind_partial)(**settings)
+            inspect.signature(self.maker).bind(*arguments, **settings)
         except TypeError as error:
             raise InputError(f"the {self.kind} {self.name!r}: {error}") from None
-        made = self.maker(**settings) if is_class else partial(self.maker, **settings)
-        return Instance(self, settings, made)
+        if is_class:
+            return Instance(self, settings, self.maker(**settings))
+        return Instance(self, settings, update_wrapper(partial(self.maker, **settings), self.maker))
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process cannot import a plug-in's file by its module's name."""
-        for file, (_, module) in _loaded.items():
-            if module.__name__ == self.maker.__module__:
-                return by_reopening(_from_file, file, self.name, self.digest)
+        if self.file:
+            return by_reopening(_from_file, self.file, self.kind, self.name, self.digest)
         return Plugin, (self.kind, self.maker, self.digest)
 
 
@@ -136,10 +138,9 @@ class Plugins:
 
     def __init__(self, sources: Any = ()) -> None:
         self._found: dict[tuple[str, str], Plugin] = {}
-        self.files: list[Path] = []
         for source in sources if isinstance(sources, list | tuple) else [sources]:
-            for found in self._plugins_in(source):
-                if self._found.setdefault((found.kind, found.name), found) != found:
+            for found in _plugins_in(source):
+                if self._found.setdefault((found.kind, found.name), found).maker is not found.maker:
                     raise InputError(f"two plug-ins define the {found.kind} {found.name!r}")
 
     def __iter__(self) -> Iterator[Plugin]:
@@ -164,97 +165,33 @@ class Plugins:
         return ours[named.name]
 
     @property
-    def digests(self) -> dict[str, str]:
-        return {f"{kind} {name}": found.digest for (kind, name), found in self._found.items()}
-
-    def _plugins_in(self, source: Any) -> Iterable[Plugin]:
-        if isinstance(source, Plugins):
-            self.files += source.files
-            return source
-        if isinstance(source, Plugin):
-            return [source]
-        if is_file := isinstance(source, str | os.PathLike):
-            self.files.append(Path(source))
-        module = _load(source) if is_file else source
-        members = vars(module).values() if isinstance(module, ModuleType) else [module]
-        # A subclass inherits the mark, but is no plug-in itself.
-        marks = [vars(m).get(_MARK) for m in members if inspect.isfunction(m) or inspect.isclass(m)]
-        if not any(marks):
-            raise InputError(f"{source}: nothing is marked with @clir.plugin(KIND)")
-        return filter(None, marks)
+    def editions(self) -> dict[str, str]:
+        return {f"{kind} {name}": found.edition for (kind, name), found in self._found.items()}
 
 
-def _source_digest(source: str, name: str) -> str:
-    """Of the code that `name` may depend on, in its file or notebook cell and the files beside it.
-
-    Comments do not count, nor do other plug-ins that it never mentions.
-    """
-    linecache.checkcache(source)
-    try:
-        body = ast.parse("".join(linecache.getlines(source))).body
-    except SyntaxError:
-        return ""
-    others = {
-        node.name: node
-        for node in body
-        if isinstance(node, ast.FunctionDef | ast.ClassDef) and node.name != name
-        if any("plugin(" in ast.unparse(decorator) for decorator in node.decorator_list)
-    }
-    kept = [node for node in body if node not in others.values()]
-    for node in kept:  # grows as other plug-ins are found to be used
-        used = {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
-        kept += [others.pop(other) for other in sorted(used & others.keys())]
-    parts = list(map(ast.unparse, kept))
-    if (file := Path(source)).is_file():
-        parts += [checksum(each) for each in _own_files(file) if each != file]
-    return xxhash.xxh3_64_hexdigest("\n".join(parts).encode()) if body else ""
+def _plugins_in(source: Any) -> Iterable[Plugin]:
+    if isinstance(source, Plugins | Plugin):
+        return source if isinstance(source, Plugins) else [source]
+    file = Path(source).resolve() if isinstance(source, str | os.PathLike) else None
+    module = run_file(source) if file else source
+    members = vars(module).values() if isinstance(module, ModuleType) else [module]
+    # A subclass inherits the mark, but is no plug-in itself.
+    marks = [vars(m).get(_MARK) for m in members if inspect.isfunction(m) or inspect.isclass(m)]
+    if not any(marks):
+        raise InputError(f"{source}: nothing is marked with @clir.plugin(KIND)")
+    return [replace(mark, file=file) for mark in marks if mark]
 
 
-def _own_files(file: Path) -> list[Path]:
-    """A plug-in's file and those beside it that it imports. A checkout of clir may be there too."""
-    return imported_files(file, file.parent, lambda name: name.partition(".")[0] != "clir")
-
-
-def _load(path: StrPath) -> ModuleType:
-    """Run a file as a module, and again only after it or a file that it imports has changed."""
-    file = Path(path).resolve()
-    if file.suffix != ".py" or not file.is_file():
-        raise InputError("no such Python file; a plug-in is a .py file", path)
-    files = _own_files(file)
-    edition = list(map(checksum, files))
-    if file in _loaded and _loaded[file][0] == edition:
-        return _loaded[file][1]
-    if file in _loaded:
-        for name, module in list(sys.modules.items()):
-            if Path(vars(module).get("__file__") or "") in files:
-                del sys.modules[name]
-    module = ModuleType(f"clir_plugin_{xxhash.xxh3_64_hexdigest(bytes(file))}")
-    module.__file__, sys.modules[module.__name__] = str(file), module
-    if str(file.parent) not in sys.path:
-        sys.path.append(str(file.parent))
-    try:
-        exec(compile(file.read_bytes(), file, "exec"), vars(module))
-    except Exception as error:
-        raise InputError(f"{type(error).__name__}: {error}", path, _line(error, file)) from error
-    _loaded[file] = edition, module
-    return module
-
-
-def _line(error: Exception, file: Path) -> int | None:
-    frames = inspect.getinnerframes(error.__traceback__, 0) if error.__traceback__ else []
-    lines = [frame.lineno for frame in frames if frame.filename == str(file)]
-    return lines[-1] if lines else error.lineno if isinstance(error, SyntaxError) else None
-
-
-def _from_file(file: Path, name: str, digest: str) -> Plugin:
-    found = getattr(vars(_load(file)).get(name), _MARK, None)
+def _from_file(file: Path, kind: str, name: str, digest: str) -> Plugin:
+    found = Plugins(file).of_kind(kind).get(name)
     if found is None or found.digest != digest:
         raise InputError(f"{name} has changed since it was pickled", file)
     return found
 
 
 def _value(text: str) -> Any:
+    """A number, or a truth value as Python or TOML spells it; anything else is text."""
     try:
-        return tomllib.loads(f"value = {text}")["value"]
-    except tomllib.TOMLDecodeError:
+        return ast.literal_eval({"true": "True", "false": "False"}.get(text, text))
+    except (ValueError, SyntaxError):
         return text

@@ -78,21 +78,15 @@ class WordCounts(NamedTuple):
 class Translator(Protocol):
     """Safe to call from several threads. Only `translate` is required; the rest are defaults."""
 
+    # ISO 639-1 codes, or empty if unknown.
+    source_language: str = ""
+    target_language: str = ""
     # True if `alternatives` gives any.
     has_lexicon: bool = False
     # True if it holds no connection or native thread, so that the process may fork.
     self_contained: bool = False
 
     def translate(self, text: str, n: int = 1) -> Translation: ...
-
-    @property
-    def source_language(self) -> str:
-        """An ISO 639-1 code, or empty if unknown."""
-        return ""
-
-    @property
-    def target_language(self) -> str:
-        return ""
 
     def alternatives(self, source: Sequence[str]) -> list[SourceWord]:
         """For the tokens of `Translation.source`. Operators and punctuation get no entry."""

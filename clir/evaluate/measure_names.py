@@ -34,7 +34,7 @@ _TREC_ONLY_SERIES: dict[str, list[Any]] = {
 def parse_measures(names: Iterable[str]) -> dict[str, Measure]:
     """Each measure under the name to report. One name may stand for several, as `P.5,10` does."""
     measures: dict[str, Measure] = {}
-    for name in names:
+    for name in map(str, names):
         try:
             measures |= _parse(name.strip())
         except (ValueError, NameError, AssertionError, TypeError, KeyError, RecursionError):

@@ -43,8 +43,10 @@ class Report:
         if (name, language) in self.outcomes:
             return self.outcomes[name, language].scores[measure]
         found = [o.scores[measure] for (system, _), o in self.outcomes.items() if system == name]
-        # A monolingual row stands beside the rows of every language.
-        if not found or language not in (MEAN, self.rows.collection_language, *self.rows.languages):
+        # A monolingual row, or one run for all languages, stands beside the rows of each language.
+        known = (MEAN, self.rows.collection_language, *self.rows.languages)
+        is_partial = any(s.name == name and self.rows.is_partial(s) for s in self.rows.systems)
+        if not found or language not in known or (is_partial and language != MEAN):
             raise KeyError((name, language))
         return average_by_topic(found)
 

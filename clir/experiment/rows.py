@@ -9,7 +9,6 @@ from clir.runtime.files import StrPath
 from clir.search.strategies import STRATEGIES, make_strategy
 from clir.search.strategies.default import FEEDBACK, Default
 from clir.search.strategies.simple import FirstBest, Rerank
-from clir.search.strategies.strategy import Strategy
 from clir.translation import RECOVERY_PARTS
 
 MEAN = "mean"
@@ -124,7 +123,9 @@ def _completed(system: System, recipe: ExperimentRecipe, language: str, plugins:
         if language in system.run and len(system.run) > 1 and language not in recipe.translators:
             raise InputError(f"give run.{language} a row of its own, as it is not translated")
         return system
-    strategy = _strategy(system, plugins)
+    strategy = make_strategy(
+        system.strategy, plugins, system.without, system.feedback, **system.feedback_settings
+    )
     inherited = {"index": recipe.index, "k1": recipe.k1, "b": recipe.b}
     update: dict[str, Any] = {k: v for k, v in inherited.items() if dict(system)[k] is None}
     # Monolingual rows take the reranker too, so that they differ in nothing but translation.
@@ -141,12 +142,6 @@ def _completed(system: System, recipe: ExperimentRecipe, language: str, plugins:
     if lacking := _lacking(system, recipe, language):
         raise InputError(f"needs {lacking}")
     return system
-
-
-def _strategy(system: System, plugins: Plugins) -> Strategy:
-    without = {*system.without, *([] if system.feedback else [FEEDBACK])} - RECOVERY_PARTS
-    feedback = {key.removeprefix("feedback_"): v for key, v in system.feedback_settings.items()}
-    return make_strategy(system.strategy, plugins, without, feedback)
 
 
 def _lacking(system: System, recipe: ExperimentRecipe, language: str) -> str | None:

@@ -34,8 +34,8 @@ def run_experiment(path: StrPath, *, check: bool = False, plugins: Any = ()) -> 
         raise InputError("no system has an 'expect' key, so there is nothing to check", path)
     # Whatever can be refused quickly is refused before the long builds.
     store.check_folder(folder)
-    given = Plugins(plugins)
-    models = Models([given, *recipe.plugins, *_read_model_recipes(recipe)])
+    given = Plugins([Plugins(plugins), *recipe.plugins])
+    models = Models([given, *_read_model_recipes(recipe)])
     test = Topics.read(recipe.topics, recipe.translators)
     dev = None
     if recipe.dev:

@@ -1,5 +1,6 @@
 """Makes and scores the runs of an experiment, opening only the models that stale runs need."""
 
+import json
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
@@ -24,8 +25,8 @@ from clir.recipes.reranker import ensure_reranker
 from clir.recipes.topics import TopicSet
 from clir.recipes.translator import ensure_translator
 from clir.recipes.vectors import ensure_vectors
-from clir.runtime.files import fingerprint
-from clir.runtime.progress import stage
+from clir.runtime.files import MANIFEST, fingerprint
+from clir.runtime.progress import log, stage
 from clir.search.models import Models
 from clir.search.searcher import Searcher
 from clir.translate.names import TranslatorName
@@ -52,13 +53,13 @@ class Runner:
     def __init__(
         self, recipe: ExperimentRecipe, folder: Path, models: Models, given: Plugins
     ) -> None:
-        """`given` are the plug-ins that came from Python, which a reranker's recipe gets too."""
+        """`given` are the plug-ins that the experiment names, which its rerankers get too."""
         self.recipe, self.folder, self.models, self._given = recipe, folder, models, given
         self.measures = [*recipe.measures, JUDGED]
         # Rows share what they name, so each thing is checked once.
         self.index, self.reranker = cache(ensure_engine), cache(self._reranker)
         self._translator, self._vectors = cache(ensure_translator), cache(ensure_vectors)
-        self._fingerprint = cache(fingerprint)
+        self._fingerprint, self._warn = cache(fingerprint), cache(self._warn_if_in_sample)
 
     def outcome(self, system: System, language: str, topics: Topics, path: Path) -> Outcome:
         """The scores of a row's run at `path`. Its models and the run are made first if stale."""
@@ -74,7 +75,7 @@ class Runner:
         ]
         settings = self._settings(system, language, topics, names)
         stamp = store.stamp([settings, self.measures, *map(self._fingerprint, inputs)])
-        # Nothing here shows that a service has changed its model, or unreadable code has changed.
+        # Nothing here shows that a service has changed its model, or that a plug-in object has.
         is_known = all(settings["plugins"].values()) and not (translator and translator.is_remote)
         if is_known and (saved := store.saved_outcome(path, stamp)):
             return saved
@@ -82,6 +83,8 @@ class Runner:
         with stage(f"Searching: {system.name} ({language})"):
             texts, depth = topics.texts[language], self.recipe.depth
             searcher = self._searcher(system, language, names, list(texts.values()))
+            if names["reranker"]:
+                self._warn(names["reranker"], topics.keys.qrels)
             if system.queries == "oracle":
                 run, ranks = oracle_run(searcher, texts, topics.qrels, depth)
             else:
@@ -100,6 +103,11 @@ class Runner:
     def _reranker(self, path: Path, k1: float, b: float) -> Path:
         store.claim_folder(self.folder)
         return ensure_reranker(path, self._given, BM25(k1, b), self.folder / RERANKERS)
+
+    def _warn_if_in_sample(self, model: Path, qrels: Path) -> None:
+        inputs = json.loads((model / MANIFEST).read_bytes()).get("inputs", ())
+        if self._fingerprint(qrels) in (digest for _, digest in inputs):
+            log.warning("%s was trained on %s, so its scores there are too good", model, qrels)
 
     def _built(self, system: System, language: str, topics: Topics) -> dict[str, Any]:
         """The arguments of `Searcher.open` that name models."""
@@ -126,7 +134,7 @@ class Runner:
         settings |= topics.keys.model_dump(exclude={"qrels", "files", "translators"})
         settings |= self.models.retriever(names["index"], system.k1, system.b).identity
         translator = names["translator"] and names["translator"].settings()
-        settings |= {"translator": translator, "plugins": self.models.plugins.digests}
+        settings |= {"translator": translator, "plugins": self.models.plugins.editions}
         return settings | {"language": language, "depth": self.recipe.depth}
 
     def _searcher(

@@ -1,11 +1,11 @@
 """A row whose settings are lists stands for every combination of their values."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
-from clir.names import is_url, without_secrets
+from clir.translate.names import parse_translator
 
 MOST_COMBINATIONS = 1000
 _NEVER_SWEPT = ("name", "expect", "choose", "run")
@@ -40,10 +40,10 @@ def _points(value: Any, key: str) -> Iterator[Point]:
     elif key in _LISTS and not (value and all(isinstance(each, list) for each in value)):
         yield from _product([(each, "") for each in value])
     else:
-        for each in value:
+        for each, label in zip(value, _labels(value), strict=True):
             is_literal = isinstance(each, list) and key not in _LISTS
             for found, choices in [Point(each)] if is_literal else _points(each, key):
-                yield Point(found, (f"{key}={_shown(each)}", *choices))
+                yield Point(found, (f"{key}={label}", *choices))
 
 
 def _product(parts: list[tuple[Any, str]]) -> Iterator[Point]:
@@ -56,17 +56,24 @@ def _product(parts: list[tuple[Any, str]]) -> Iterator[Point]:
             yield Point([first.value, *rest.value], first.choices + rest.choices)
 
 
-def _shown(value: Any) -> str:
+def _labels(values: list[Any]) -> list[str]:
+    """Paths are cut to their last part, unless that makes two alike."""
+    short = [
+        _shown(each, lambda path: PurePath(path).name.removesuffix(".toml")) for each in values
+    ]
+    return short if len(set(short)) == len(short) else [_shown(each, str) for each in values]
+
+
+def _shown(value: Any, shorten: Callable[[str], str]) -> str:
+    """A text is read as a translator's name, so that an address loses its secrets."""
     match value:
         case list():
-            return "+".join(map(_shown, value)) or "none"
+            return "+".join(_shown(each, shorten) for each in value) or "none"
         case dict():
             fixed = (each for each in value.values() if not isinstance(each, list))
-            return " ".join(map(_shown, fixed))
+            return " ".join(_shown(each, shorten) for each in fixed)
         case bool():
             return str(value).lower()
-        case str() if "://" in value:
-            return without_secrets(value) if is_url(value) else "service"
         case str():
-            return PurePath(value).name.removesuffix(".toml")
+            return str(parse_translator(value).relocated(shorten, shorten))
     return str(value)

@@ -90,7 +90,7 @@ def _grade(topic: str, grade: Any) -> int:
 
 def _nested(given: Any, what: str, value: tuple[str, ...]) -> dict[str, Any]:
     """A value for each topic and document. Inner dicts whose ids are strings are not copied."""
-    if isinstance(given, Mapping):
+    if isinstance(given, Mapping) and all(isinstance(each, Mapping) for each in given.values()):
         if all(isinstance(t, str) and set(map(type, each)) <= {str} for t, each in given.items()):
             return dict(given)
         rows: Iterable[Any] = (
@@ -101,8 +101,8 @@ def _nested(given: Any, what: str, value: tuple[str, ...]) -> dict[str, Any]:
         rows, nested = _rows(given, what, _TOPIC, _DOCUMENT, value), {}
     for topic, document, number in rows:
         numbers, id = nested.setdefault(id_of(topic), {}), id_of(document)
-        if number != number:
-            raise InputError(f"topic {topic}: the document {id} has no {value[0]}")
+        if not isinstance(number, Real) or number != number:
+            raise InputError(f"topic {topic}: the {value[0]} of {id} is {number!r}, not a number")
         if id in numbers:
             raise InputError(f"topic {topic} has the document {id} twice")
         numbers[id] = number

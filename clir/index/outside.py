@@ -3,15 +3,15 @@
 import threading
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from xxhash import xxh32_intdigest
 
 from clir.bm25 import BM25, idf
-from clir.errors import InputError
+from clir.errors import ArtefactError, InputError
 from clir.index.search.batch import scores_with
 from clir.query import Query
 from clir.retrieval import Ranking, Retriever, TermVectors
@@ -133,6 +133,13 @@ class OutsideIndex(Retriever, ABC):
                 number = (number + 1) % _NUMBERS
             self._texts[number], self._frequencies[number] = term, frequencies
             self._numbers[term] = number
+
+
+def open_unchanged(opener: Callable[..., Retriever], version: str, *arguments: Any) -> Retriever:
+    """For unpickling."""
+    if (index := opener(*arguments)).version != version:
+        raise ArtefactError("this index was rebuilt after it was pickled", arguments[0])
+    return index
 
 
 def count_words(chunks: Mapping[str, int], analyzer: Analyzer) -> Counter[str]:

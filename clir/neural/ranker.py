@@ -1,6 +1,8 @@
 """Ranks by a strategy's BM25 scores, dense retrieval and a cross-encoder together."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -37,6 +39,7 @@ class NeuralRanker(Ranker):
     multilingual: bool = False
 
     name = "neural"
+    finds_more = True
     depth = LEXICAL_HITS
 
     def __post_init__(self) -> None:
@@ -59,8 +62,8 @@ class NeuralRanker(Ranker):
             multilingual,
         )
 
-    @property
-    def settings(self) -> dict[str, Any]:
+    @cached_property
+    def settings(self) -> Mapping[str, Any]:  # type: ignore[override]
         settings: dict[str, Any] = {"encoder": self.vectors.model} if self.vectors else {}
         if self.cross_encoder:
             settings["cross_encoder"] = self.cross_encoder.name

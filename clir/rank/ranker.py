@@ -1,11 +1,12 @@
 """What a ranker is given, and what it must do."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from clir.adapter import Stage
 from clir.context import QueryContext
 from clir.errors import InputError
 from clir.query import Query
@@ -19,7 +20,7 @@ class Hit(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Hits:
-    """The documents found for `query`, best first. A slice or a mask selects some of them."""
+    """The documents found for `query`, best first. A slice or a mask gives fewer `Hits`."""
 
     retriever: Retriever
     query: Query
@@ -32,7 +33,9 @@ class Hits:
     def __iter__(self) -> Iterator[Hit]:
         return map(Hit, self.ids, self.scores.tolist())
 
-    def __getitem__(self, places: Any) -> "Hits":
+    def __getitem__(self, places: Any) -> Any:
+        if isinstance(places, int | np.integer):
+            return next(iter(self[[places]]))
         return Hits(self.retriever, self.query, self.keys[places], self.scores[places])
 
     @property
@@ -54,14 +57,14 @@ class Hits:
         return Hits(self.retriever, self.query, self.keys[order], scores[order])
 
 
-class Ranker(Protocol):
+class Ranker(Stage, Protocol):
     """Only `rank` is required. It may be called from several threads."""
 
-    name: str = "ranker"
     # The hits that it is given, however many the user asks for. The others stay below them.
     depth: int = 100
-    # True if it holds no connection or native thread, so that the process may fork.
-    self_contained: bool = False
+
+    # True if it can find documents of its own, and so is called even when there are no hits.
+    finds_more: bool = False
 
     def rank(self, context: QueryContext, hits: Hits) -> Hits: ...
 
@@ -69,16 +72,15 @@ class Ranker(Protocol):
         """Refuse an index that it cannot work with."""
         return
 
-    @property
-    def settings(self) -> Mapping[str, Any]:
-        """What to record beside a run."""
-        return {}
-
 
 def apply_ranker(ranker: Ranker, context: QueryContext, hits: Hits) -> Hits:
+    if not (len(hits) or ranker.finds_more):
+        return hits
     head, tail = ranker.rank(context, hits[: ranker.depth]), hits[ranker.depth :]
-    if not isinstance(head, Hits):
-        raise InputError(f"the ranker {ranker.name} must return hits, such as hits.rescored(...)")
+    # Run files and measures go by score, so an order that only the list has would be lost.
+    if not isinstance(head, Hits) or (head.scores[1:] > head.scores[:-1]).any():
+        problem = "must return hits by falling score, as hits.rescored(...) does"
+        raise InputError(f"the ranker {ranker.name} {problem}")
     if not len(tail):
         return head
     tail = tail[~np.isin(tail.keys, head.keys)]

@@ -1,5 +1,6 @@
 """The recipe of a reranker."""
 
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
+from xxhash import xxh32_hexdigest
 
 from clir.artefact import build_artefact, is_current
 from clir.bm25 import BM25
@@ -38,7 +40,7 @@ from clir.recipes.translator import ensure_translator
 from clir.rerank.encyclopedia import Encyclopedia
 from clir.rerank.features import Resources, group_names, make_groups
 from clir.rerank.learners import make_learner
-from clir.rerank.reranker import KIND, plugin_digests
+from clir.rerank.reranker import KIND, used_plugins
 from clir.rerank.thesaurus import Thesaurus
 from clir.retrieval import Retriever
 from clir.runtime.files import StrPath
@@ -77,21 +79,22 @@ def ensure_reranker(
 ) -> Path:
     """The reranker that `path` names: a recipe's, built if stale, or a finished one as it is.
 
-    An experiment gives the `bm25` that it searches with. Where that differs, and the recipe sets
-    none of its own, a reranker is trained with it in the folder `variants`.
+    An experiment gives the `bm25` that it searches with, which holds unless the recipe sets its
+    own. If that or the experiment's `plugins` change the reranker, it is built under `variants`.
     """
     if not is_recipe(path):
         return Path(path)
     recipe, out = load_recipe(path, RerankerRecipe), output_folder(path)
-    if bm25 and variants and bm25 != BM25() and not {"k1", "b"} & recipe.model_fields_set:
-        recipe = recipe.model_copy(update=asdict(bm25))
-        out = variants / f"{out.name}-k1-{bm25.k1}-b-{bm25.b}"
-    models = Models([*recipe.plugins, Plugins(plugins)])
-    wanted = group_names(models.plugins) if ALL_GROUPS in recipe.groups else recipe.groups
+    own, models = Plugins(recipe.plugins), Models([*recipe.plugins, Plugins(plugins)])
+    names = _groups(recipe, models.plugins)
+    if bm25 and variants:
+        given = {} if {"k1", "b"} & recipe.model_fields_set else asdict(bm25)
+        varied = recipe.model_copy(update=given)
+        if (varied.k1, varied.b, names) != (recipe.k1, recipe.b, _groups(recipe, own)):
+            place = xxh32_hexdigest(os.fsencode(os.path.relpath(path, variants)))
+            recipe, out = varied, variants / f"{out.name}-{place}-k1-{varied.k1}-b-{varied.b}"
     try:
-        groups = make_groups(
-            [g for g in (*wanted, *recipe.groups) if g != ALL_GROUPS], models.plugins
-        )
+        groups = make_groups(names, models.plugins)
         learner = make_learner(recipe.model, models.plugins)
     except InputError as error:
         raise InputError(str(error), path) from None
@@ -102,8 +105,10 @@ def ensure_reranker(
     inputs = [*index_files(index), *(file for t in translators.values() for file in t.files())]
     inputs += [file for topics in recipe.topics for file in (topics.qrels, *topics.files.values())]
     inputs += [*recipe.thesaurus, *filter(None, [encyclopedia])]
-    code = plugin_digests(groups, recipe.model, models.plugins)
-    code |= {name: each.digest for name, each in models.plugins.of_kind(TRANSLATOR).items()}
+    used = used_plugins(groups, recipe.model, models.plugins)
+    if any(name.is_plugin for name in translators.values()):
+        used |= models.plugins.of_kind(TRANSLATOR)
+    code = {name: each.edition for name, each in used.items()}
     settings = _settings(recipe) | {**retriever.identity, "groups": list(groups), "plugins": code}
     if all(code.values()) and is_current(out, KIND, settings, inputs):
         log.debug("%s is up to date", out)
@@ -126,6 +131,11 @@ def ensure_reranker(
         writer.facts |= report
         writer.facts["left_out"] = {g: f"no {g} was given" for g in groups if g in absent}
     return out
+
+
+def _groups(recipe: RerankerRecipe, plugins: Plugins) -> list[str]:
+    named = [group for group in recipe.groups if group != ALL_GROUPS]
+    return [*group_names(plugins), *named] if ALL_GROUPS in recipe.groups else named
 
 
 def _judged_topics(

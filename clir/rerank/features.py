@@ -126,12 +126,10 @@ def make_groups(names: Iterable[str], plugins: Plugins) -> dict[str, FeatureGrou
     return {name: plugins.make(FEATURE_GROUP, Named(name), GROUPS) for name in names}
 
 
-def group_digests(names: Iterable[str], plugins: Plugins) -> dict[str, str]:
-    """Of the code of the groups that are the user's."""
-    added = (name for name, group in GROUPS.items() if group not in OUR_GROUPS)
-    theirs = {name: Plugin.of(FEATURE_GROUP, GROUPS[name]) for name in added}
-    theirs |= plugins.of_kind(FEATURE_GROUP)
-    return {name: theirs[name].digest for name in names if name in theirs}
+def plugin_groups(plugins: Plugins) -> dict[str, Plugin]:
+    """The groups that are the user's, be they plug-ins or added to `GROUPS`."""
+    added = {n: Plugin.of(FEATURE_GROUP, g) for n, g in GROUPS.items() if g not in OUR_GROUPS}
+    return added | plugins.of_kind(FEATURE_GROUP)
 
 
 def hypothesis_features(

@@ -70,9 +70,8 @@ class HypothesisModel(NamedTuple):
     def predict(self, columns: Columns) -> np.ndarray:
         samples = select(columns, self.features).T
         scores = np.asarray(self.learner.predict(self.arrays, samples), np.float64)
-        if scores.shape != (len(samples),):
-            problem = f"gave scores of shape {scores.shape} for {len(samples)} hypotheses"
-            raise InputError(f"the learner {problem}")
+        if scores.shape != (len(samples),) or not np.isfinite(scores).all():
+            raise InputError("a learner must predict one finite score for each hypothesis")
         return scores
 
 

@@ -16,9 +16,9 @@ from clir.rerank.features import (
     OUR_GROUPS,
     FeatureGroup,
     Resources,
-    group_digests,
     hypothesis_features,
     make_groups,
+    plugin_groups,
 )
 from clir.rerank.learners import LEARNERS, HypothesisModel, make_learner
 from clir.rerank.thesaurus import Thesaurus
@@ -80,7 +80,8 @@ class Reranker:
         if self.hypothesis_model:
             models[_HYPOTHESIS] = self.hypothesis_model
         writer.facts |= {"language": self.language, "groups": list(self.groups), "learner": learner}
-        writer.facts["code"] = plugin_digests(self.groups, learner, plugins)
+        used = used_plugins(self.groups, learner, plugins)
+        writer.facts["code"] = {name: each.digest for name, each in used.items()}
         writer.facts["features"] = {name: model.features for name, model in models.items()}
         for name, model in models.items():
             for part, values in model.arrays.items():
@@ -111,7 +112,7 @@ class Reranker:
     def of(cls, artefact: Artefact, *given: Plugin) -> "Reranker":
         facts, plugins = _facts(artefact), Plugins(given)
         learner = Named(*facts["learner"])
-        _check_code(artefact, facts["code"], plugin_digests(facts["groups"], learner, plugins))
+        _check_code(artefact, facts["code"], used_plugins(facts["groups"], learner, plugins))
 
         def arrays(model: str) -> dict[str, np.ndarray]:
             prefix, stored = f"{model}_model_", artefact.arrays.items()
@@ -138,12 +139,12 @@ class Reranker:
         return cls(facts["language"], groups, *learned_models, resources, (artefact, *given))
 
 
-def plugin_digests(groups: Iterable[str], learner: Named, plugins: Plugins) -> dict[str, str]:
-    """Of the user's code that a reranker is trained with, by kind and name."""
-    digests = {f"{FEATURE_GROUP} {n}": d for n, d in group_digests(groups, plugins).items()}
+def used_plugins(groups: Iterable[str], learner: Named, plugins: Plugins) -> dict[str, Plugin]:
+    """The user's code that a reranker is trained with, by kind and name."""
+    used = {f"{FEATURE_GROUP} {n}": p for n, p in plugin_groups(plugins).items() if n in groups}
     if theirs := plugins.of_kind(LEARNER).get(learner.name):
-        digests[f"{LEARNER} {learner.name}"] = theirs.digest
-    return digests
+        used[f"{LEARNER} {learner.name}"] = theirs
+    return used
 
 
 def _facts(artefact: Artefact) -> Mapping[str, Any]:
@@ -154,11 +155,13 @@ def _facts(artefact: Artefact) -> Mapping[str, Any]:
     return {**facts, "learner": ["lightgbm" if facts["centred"] else "linear"], "code": {}}
 
 
-def _check_code(artefact: Artefact, trained: Mapping[str, str], given: Mapping[str, str]) -> None:
+def _check_code(
+    artefact: Artefact, trained: Mapping[str, str], given: Mapping[str, Plugin]
+) -> None:
     for name, digest in trained.items():
         if name not in given:
             advice = "name its file with --plugin FILE, or the key plugins"
             raise ArtefactError(f"was trained with the {name}, a plug-in; {advice}", artefact.path)
-        if given[name] != digest:
+        if given[name].digest != digest:
             problem = f"the {name} has changed since training; run the reranker's recipe again"
             raise ArtefactError(problem, artefact.path)

@@ -34,7 +34,7 @@ class TranslatedTopic:
             self.translation = translator.translate(text, n)
         if not isinstance(self.translation, Translation):
             raise InputError("a translator must return a clir.Translation; see Translation.of")
-        self.hypotheses = self.translation.hypotheses
+        self.hypotheses = self.translation.hypotheses[:n]
         self.boolean = len(split_operators(text)) > 1
         self._memo: dict[Callable[..., Any], Any] = {}
 

@@ -34,11 +34,16 @@ def fit_hypotheses(examples: Sequence[Example], learner: Learner) -> HypothesisM
     features = [select(example.features, names).T for example in examples]
     model = learner.fit(features, [example.precision for example in examples])
     named = model if isinstance(model, Mapping) else {"weights": model}
-    arrays = {name: np.asarray(values) for name, values in named.items()}
+    arrays = {name: np.atleast_1d(values) for name, values in named.items()}
     for name, values in arrays.items():
         if values.dtype.hasobject or not str(name).isidentifier():
             raise InputError(f"a learner must return arrays of numbers by name; {name!r} is not")
-    return HypothesisModel(learner, names, arrays)
+    fitted = HypothesisModel(learner, names, arrays)
+    try:  # a fault shows now, and not at the first search
+        fitted.predict(examples[0].features)
+    except (KeyError, ValueError) as error:
+        raise InputError(f"the learner cannot predict with its own model: {error!r}") from error
+    return fitted
 
 
 def fit_topic_level(examples: Sequence[Example]) -> Regressor:

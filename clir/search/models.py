@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 from clir.adapter import adapt
 from clir.bm25 import BM25
+from clir.errors import InputError
 from clir.index.open import open_retriever
 from clir.plugins import Plugins
 from clir.rerank.reranker import Reranker
 from clir.retrieval import Retriever
-from clir.translation import Translator
+from clir.translation import RETRIEVAL, Translator
 
 if TYPE_CHECKING:
     from clir.neural.ranker import NeuralRanker
@@ -41,6 +42,10 @@ class Models:
         from clir.translate.names import Options, TranslatorName, parse_translator
 
         if not (_is_name(given) or isinstance(given, TranslatorName)):
+            if weights != RETRIEVAL:
+                raise InputError(
+                    "weights are chosen on opening; give the translator's name instead"
+                )
             return adapt(Translator, "translate", given)
         name = parse_translator(given)
         texts = tuple(sources) if sources is not None and name.needs_sources else None

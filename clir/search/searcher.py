@@ -1,5 +1,6 @@
 """The one object that the library, the command line, the service and recipes all search with."""
 
+import operator
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -22,7 +23,7 @@ from clir.runtime.threads import thread_map
 from clir.search.models import Models
 from clir.search.rewrite import Rewrite
 from clir.search.strategies import make_strategy
-from clir.search.strategies.default import FEEDBACK, Default
+from clir.search.strategies.default import Default
 from clir.search.strategies.simple import FirstBest
 from clir.search.strategies.strategy import Strategy
 from clir.translation import RECOVERY_PARTS, RETRIEVAL, Translator
@@ -60,6 +61,7 @@ class Searcher:
         stages = {
             "retriever": adapt(Retriever, "search", self.retriever),
             "translator": translator,
+            "nbest": operator.index(self.nbest),
             "strategy": make_strategy(self.strategy or _usual_strategy(translator, self.reranker)),
             "rankers": tuple(adapt(Ranker, "rank", ranker) for ranker in self.rankers),
         }
@@ -111,17 +113,15 @@ class Searcher:
         if not cross_encoder and (cross_depth is not None or cross_multilingual):
             raise InputError("--cross-depth and --cross-multilingual need --cross-encoder MODEL")
         models = models or Models(plugins)
-        left_out = {*_listed(without), *([] if feedback else [FEEDBACK])}
-        given = {
-            "documents": feedback_documents,
-            "terms": feedback_terms,
-            "weight": feedback_weight,
-        }
+        left_out = set(_listed(without))
         strategy = make_strategy(
             strategy or _usual_strategy(translator, reranker),
             models.plugins,
-            left_out - RECOVERY_PARTS,
-            {key: value for key, value in given.items() if value is not None},
+            left_out,
+            feedback,
+            feedback_documents=feedback_documents,
+            feedback_terms=feedback_terms,
+            feedback_weight=feedback_weight,
         )
         stages = [
             models.plugins.make(RANKER, Named.of(each))
@@ -147,8 +147,8 @@ class Searcher:
     def settings(self) -> dict[str, Any]:
         """The choices that shape the results, defaults included."""
         bm25 = self.retriever.bm25
-        settings = {"strategy": self.strategy.name, **self.strategy.settings, "nbest": self.nbest}
-        settings |= {"k1": bm25.k1, "b": bm25.b, **self.retriever.identity}
+        settings = {"strategy": self.strategy.name, "feedback": False, **self.strategy.settings}
+        settings |= {"nbest": self.nbest, "k1": bm25.k1, "b": bm25.b, **self.retriever.identity}
         for ranker in self.rankers:
             settings |= ranker.settings
         return settings | {"rankers": [ranker.name for ranker in self.rankers]}

@@ -38,7 +38,7 @@ class Service:
     def __init__(self, settings: Settings) -> None:
         self.manifests = manifests(settings)  # first, so that no rebuild goes unnoticed
         search = dict(settings.search)
-        models = Models(search.pop("plugins", ()))
+        models, weights = Models(search.pop("plugins", ())), search.pop("weights", RETRIEVAL)
         opening = partial(Searcher.open, settings.index, models=models, **search)
         plain = opening(without=set(search.get("without", ())) - RECOVERY_PARTS)
         self.index = index = plain.retriever
@@ -51,7 +51,7 @@ class Service:
         usages = {self.language: [collection_usage(words, counts, self.language)]}
 
         for given in settings.translators:
-            translator = self._open(given, models, search.get("weights", RETRIEVAL))
+            translator = self._open(given, models, weights)
             source, target = translator.source_language, translator.target_language
             if (source, target) in self.systems:
                 raise InputError(f"two translators are from '{source}' to '{target}'; give one")

@@ -20,20 +20,12 @@ class Ensemble(Translator):
 
     def __init__(self, members: Sequence[Translator]) -> None:
         self.members = tuple(members)
-        self._source = _agreed("from", [member.source_language for member in members])
-        self._target = _agreed("into", [member.target_language for member in members])
+        self.source_language = _agreed("from", [member.source_language for member in members])
+        self.target_language = _agreed("into", [member.target_language for member in members])
         self.self_contained = all(member.self_contained for member in members)
         # Positions in the source are those of one member: the first with a lexicon.
         self._lead = next((n for n, member in enumerate(members) if member.has_lexicon), 0)
         self.has_lexicon = members[self._lead].has_lexicon
-
-    @property
-    def source_language(self) -> str:
-        return self._source
-
-    @property
-    def target_language(self) -> str:
-        return self._target
 
     def alternatives(self, source: Sequence[str]) -> list[SourceWord]:
         return self.members[self._lead].alternatives(source)

@@ -54,6 +54,10 @@ class TranslatorName(ABC):
         return False
 
     @property
+    def is_plugin(self) -> bool:
+        return False
+
+    @property
     def needs_sources(self) -> bool:
         """Whether it translates only the texts that it is given on opening."""
         return False
@@ -192,6 +196,10 @@ class PluginName(TranslatorName):
         made = options.plugins.make(TRANSLATOR, Named.of(self.name))
         return adapt(Translator, "translate", made)
 
+    @property
+    def is_plugin(self) -> bool:
+        return True
+
 
 @dataclass(frozen=True)
 class EnsembleName(TranslatorName):
@@ -208,6 +216,10 @@ class EnsembleName(TranslatorName):
     @property
     def is_remote(self) -> bool:
         return any(member.is_remote for member in self.members)
+
+    @property
+    def is_plugin(self) -> bool:
+        return any(member.is_plugin for member in self.members)
 
     @property
     def needs_sources(self) -> bool:

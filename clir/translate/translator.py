@@ -64,12 +64,12 @@ class PhraseTranslator(Translator):
         if self.beam < 1 or self.distinct not in get_args(Distinct):
             raise InputError("the beam must be positive, and distinct 'terms' or 'surface'")
 
-    @property
-    def source_language(self) -> str:
+    @cached_property
+    def source_language(self) -> str:  # type: ignore[override]
         return self.model.source_language
 
-    @property
-    def target_language(self) -> str:
+    @cached_property
+    def target_language(self) -> str:  # type: ignore[override]
         return self.model.target_language
 
     @cached_property

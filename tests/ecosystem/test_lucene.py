@@ -1,10 +1,12 @@
+import multiprocessing
 import os
+import pickle
 import shutil
 
 import pytest
 
-from clir import Index, Searcher
-from clir.errors import ArtefactError, ClirError
+from clir import ClirError, Index, Searcher
+from clir.errors import ArtefactError
 from clir.formats.topics import read_topics
 from clir.index.open import ANALYZER_FILE, open_retriever
 from clir.query import Group, Query
@@ -80,3 +82,15 @@ def test_a_damaged_index_and_a_missing_java_are_one_line_each(lucene_sample, tmp
     environment = os.environ | {"JAVA_HOME": str(tmp_path)}
     error = clir("search", "--index", lucene_sample, "x", fails=True, env=environment).stderr
     assert "needs Java 21" in error
+
+
+@pytest.mark.slow
+def test_a_forked_process_is_told_to_spawn(lucene_sample):
+    searcher = Searcher.open(lucene_sample)
+    with multiprocessing.get_context("fork").Pool(1) as workers:
+        asked = workers.apply_async(
+            exec, [f"import clir; clir.Searcher.open({str(lucene_sample)!r})"]
+        )
+        with pytest.raises(ClirError, match="spawn"):
+            asked.get(60)
+    assert pickle.loads(pickle.dumps(searcher)).search("pain").hits == searcher.search("pain").hits

@@ -142,3 +142,12 @@ def test_a_reranker_is_trained_with_the_bm25_of_its_row(demo, tmp_path):
     assert list(read_run(tmp_path / "e/a-k1-3.de.run")["18"]) == list(run["18"])
     usual = Searcher.open(demo.index, reranker=demo.reranker).reranker
     assert searcher.reranker.topic_model.nodes.tolist() != usual.topic_model.nodes.tolist()
+
+
+def test_labels_hold_no_secret_and_tell_paths_apart():
+    names = ["a/de-en.toml + http://me:secret@host/?key=secret&sourceLang=de", "plugin:mine"]
+    points = combinations({"translators": {"de": names}, "index": ["v1/index", "v2/index"]})
+    assert points[0].choices == (
+        "translators.de=de-en + http://host/?sourceLang=de",
+        "index=v1/index",
+    )

@@ -13,6 +13,7 @@ import pytest
 
 from benchmarks.traffic import running_server
 from clir import ClirError, Query, Searcher, Translation, plugin, run_experiment, run_recipe
+from clir.plugins import Plugins
 from clir.rerank.features import GROUPS
 from tests import manual
 
@@ -179,7 +180,7 @@ def test_groups_from_python_need_no_file(work, monkeypatch):
 
     edit(work / "rerank/mine.toml", 'plugins = "../mine.py"', "")
     monkeypatch.setitem(GROUPS, "added", lambda topic, _: {"scores": topic.scores})
-    assert trains(work, plugins=[ones]) and not trains(work, plugins=[ones])
+    assert trains(work, plugins=[ones]) and trains(work, plugins=[ones])
     features = Searcher.open(*MODELS, plugins=ones).rewrite("Fieber").candidates[0].features
     assert {"ones:one", "added:scores"} <= features.keys()
     monkeypatch.delitem(GROUPS, "added")
@@ -229,6 +230,12 @@ def test_a_ranker_sees_its_depth_and_the_rest_stays_below(demo):
     [
         ("x = (", {}, r"bad\.py:1: SyntaxError"),
         ("\nimport missing_module", {}, r"bad\.py:2: ModuleNotFoundError"),
+        ("import clir\n@clir.plugin('ranker')\ndef f(c, h, w): ...", {"rankers": "f"}, "'w'"),
+        (
+            "import clir\n@clir.plugin('ranker')\ndef f(c, h): return h[::-1]",
+            {"rankers": "f"},
+            "falling",
+        ),
         ("def unmarked(): ...", {}, "nothing is marked"),
         ("import clir\n@clir.plugin\ndef f(): ...", {}, r"write @clir.plugin\(KIND\)"),
         ("import clir\n@clir.plugin('ranker')\nclass A: ...", {}, r"no method rank\(\)"),
@@ -247,3 +254,32 @@ def test_a_faulty_plugin_is_one_line(demo, tmp_path, code, options, message):
     with pytest.raises(ClirError, match=message) as error:
         Searcher.open(demo.index, plugins=tmp_path / "bad.py", **options).search("pain")
     assert "\n" not in str(error.value)
+
+
+def test_each_file_gets_its_own_helpers_and_a_package_is_watched(demo, tmp_path):
+    def scores():
+        searcher = Searcher.open(demo.index, plugins=files, rankers=["p", "q:on=False,x=.5"])
+        return searcher.search("pain", 1).hits[0].score, Plugins(files).editions["ranker q"]
+
+    files = [tmp_path / "p/m.py", tmp_path / "q/m.py"]
+    for file, factor, helper in zip(files, (1, 10), ("util", "q.util"), strict=True):
+        file.parent.mkdir()
+        file.with_name("util.py").write_text(f"W = {factor}")
+        file.write_text(
+            f"import clir, util\nfrom {helper} import W\n@clir.plugin('ranker')\n"
+            f"def {file.parent.name}(c, hits, on=True, x=1):\n"
+            "    return hits[:1].rescored([W * x + util.W + (0 if on else hits[0].score)])\n"
+        )
+    (tmp_path / "q/__init__.py").touch()
+    first = scores()
+    (tmp_path / "q/util.py").write_text("W = 20")
+    assert (first[0], scores()[0]) == (17, 32) and first[1] != scores()[1]
+
+
+def test_an_experiments_feature_group_gets_a_reranker_of_its_own(work):
+    before = (work / "rerank/sample/manifest.json").read_bytes()
+    edit(work / "runs/sample.toml", "systems =", 'plugins = "../mine.py"\nsystems =')
+    run_experiment("runs/sample.toml")
+    (own,) = (work / "runs/sample/rerankers").glob("*/manifest.json")
+    assert "letters:count" in own.read_text()
+    assert (work / "rerank/sample/manifest.json").read_bytes() == before

@@ -27,8 +27,9 @@ _NEEDS_JAVA = "a Lucene index needs Java 21; set JAVA_HOME to it"
 
 
 @cache
-def _thread(process: int) -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(1, "java")
+def _thread() -> tuple[int, ThreadPoolExecutor]:
+    """With the process that started it."""
+    return os.getpid(), ThreadPoolExecutor(1, "java")
 
 
 def in_java(function: Callable[P, T]) -> Callable[P, T]:
@@ -44,7 +45,10 @@ def in_java(function: Callable[P, T]) -> Callable[P, T]:
 
     @wraps(function)
     def call(*args: P.args, **kwargs: P.kwargs) -> T:
-        return _thread(os.getpid()).submit(guarded, *args, **kwargs).result()
+        process, thread = _thread()
+        if process != os.getpid():
+            raise ClirError('Java does not survive a fork; start processes by the method "spawn"')
+        return thread.submit(guarded, *args, **kwargs).result()
 
     return call
 

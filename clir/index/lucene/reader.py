@@ -14,7 +14,7 @@ from clir.index.lucene.files import lucene_commits
 from clir.index.lucene.folder import Folder
 from clir.index.lucene.queries import BoostedQuery
 from clir.index.lucene.spelling import Spelling
-from clir.index.outside import Frequencies, OutsideIndex, word_table
+from clir.index.outside import Frequencies, OutsideIndex, open_unchanged, word_table
 from clir.query import Clause, Condition, Group, Query
 from clir.retrieval import Document, Words
 from clir.runtime.files import StrPath, fingerprint
@@ -45,7 +45,9 @@ class LuceneIndex(OutsideIndex):
         self.identity = {"engine": "lucene", "analyzer": name}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return by_reopening(LuceneIndex, self._place, self.bm25.k1, self.bm25.b)
+        return by_reopening(
+            open_unchanged, LuceneIndex, self.version, self._place, self.bm25.k1, self.bm25.b
+        )
 
     @property
     def analyzer(self) -> Spelling:

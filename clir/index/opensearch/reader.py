@@ -21,7 +21,7 @@ from clir.index.opensearch.layout import (
     current_generation,
     facts_of,
 )
-from clir.index.outside import NOWHERE, Frequencies, OutsideIndex, word_table
+from clir.index.outside import NOWHERE, Frequencies, OutsideIndex, open_unchanged, word_table
 from clir.query import Query
 from clir.retrieval import Document, Words
 from clir.runtime.lazy import lazy
@@ -65,7 +65,9 @@ class OpenSearchIndex(OutsideIndex):
         self._shards = int(settings["number_of_shards"])
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return by_reopening(OpenSearchIndex, self._address, self.bm25.k1, self.bm25.b)
+        return by_reopening(
+            open_unchanged, OpenSearchIndex, self.version, self._address, self.bm25.k1, self.bm25.b
+        )
 
     @property
     def analyzer(self) -> Analyzer:

@@ -1,6 +1,6 @@
 """Ways to turn a translation into a query."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from clir.adapter import adapt
@@ -9,6 +9,7 @@ from clir.plugins import STRATEGY, Named, Plugins
 from clir.search.strategies.default import FEEDBACK, Default
 from clir.search.strategies.simple import FirstBest, Merge, Rerank, Structured
 from clir.search.strategies.strategy import Strategy
+from clir.translation import RECOVERY_PARTS
 
 STRATEGIES: dict[str, Strategy] = {
     strategy.name: strategy
@@ -19,10 +20,16 @@ STRATEGIES: dict[str, Strategy] = {
 def make_strategy(
     given: Any,
     plugins: Plugins | None = None,
-    without: Set[str] = frozenset(),
-    feedback: Mapping[str, Any] = {},
+    without: Iterable[str] = (),
+    with_feedback: bool = True,
+    **settings: float | None,
 ) -> Strategy:
-    """From a name, a table of name and settings, or an object or function."""
+    """From a name, a table of name and settings, or an object or function.
+
+    The other arguments are those of `Searcher.open`. Parts of word recovery are passed over.
+    """
+    without = {*without, *([] if with_feedback else [FEEDBACK])} - RECOVERY_PARTS
+    feedback = {k.removeprefix("feedback_"): v for k, v in settings.items() if v is not None}
     if isinstance(given, str | Mapping | Named):
         given = (plugins or Plugins()).make(STRATEGY, Named.of(given), STRATEGIES)
     strategy: Strategy = adapt(Strategy, "query", given)

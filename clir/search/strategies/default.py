@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Set
 from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from clir.context import QueryContext
@@ -42,8 +43,8 @@ class Default(Strategy):
     def adjusted(self, without: Set[str], feedback: Mapping[str, Any]) -> Strategy:
         return Default(replace(self.feedback, **feedback), frozenset(self.without | without))
 
-    @property
-    def settings(self) -> Mapping[str, Any]:
+    @cached_property
+    def settings(self) -> Mapping[str, Any]:  # type: ignore[override]
         settings: dict[str, Any] = {FEEDBACK: FEEDBACK not in self.without}
         if settings[FEEDBACK]:
             settings |= {f"feedback_{key}": value for key, value in asdict(self.feedback).items()}

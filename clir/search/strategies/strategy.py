@@ -3,20 +3,18 @@
 from collections.abc import Mapping, Set
 from typing import Any, Protocol
 
+from clir.adapter import Stage
 from clir.context import QueryContext
 from clir.query import Query
 from clir.rerank.reranker import Reranker
 from clir.translation import Translator
 
 
-class Strategy(Protocol):
+class Strategy(Stage, Protocol):
     """Makes the query that is searched for. Only `query` is required."""
 
-    name: str = "strategy"
     # Whether a reranker has any say in its query or in the translation that it offers.
     uses_reranker: bool = True
-    # True if it holds no connection or native thread, so that the process may fork.
-    self_contained: bool = False
     # What `adjusted` can leave out.
     parts: Set[str] = frozenset()
 
@@ -34,8 +32,3 @@ class Strategy(Protocol):
     def adjusted(self, without: Set[str], feedback: Mapping[str, Any]) -> "Strategy":
         """A copy without some of its `parts`, and with other settings of `Feedback`."""
         return self
-
-    @property
-    def settings(self) -> Mapping[str, Any]:
-        """What to record beside a run."""
-        return {"feedback": False}

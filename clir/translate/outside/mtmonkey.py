@@ -61,8 +61,6 @@ class _Passing(ServiceError):
 
 
 class MTMonkeyTranslator(Translator):
-    source_language = target_language = ""
-
     def __init__(
         self,
         url: str,

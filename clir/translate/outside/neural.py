@@ -20,8 +20,6 @@ _TASK = re.compile(r"translation_([a-z]+)_to_([a-z]+)")
 class NeuralTranslator(Translator):
     """For models of one language pair (OPUS-MT), and those told the pair by a prefix (T5)."""
 
-    source_language = target_language = ""
-
     def __init__(self, model: str, source: str = "", target: str = "") -> None:
         self._arguments, self.name = (model, source, target), HUB + model
         with loading(model) as torch:
