@@ -1,8 +1,10 @@
 """A query as data. Its terms are already analysed and are never parsed again."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
+
+import numpy as np
 
 # Holds for a document that has at least one term from every set.
 Condition = tuple[frozenset[str], ...]
@@ -32,3 +34,14 @@ class Query:
     terms: Mapping[str, float] = field(default_factory=dict)
     groups: tuple[Group, ...] = ()
     clauses: tuple[Clause, ...] = ()
+    # The query that feedback made this one from, if any. Engines pass it over.
+    before_feedback: "Query | None" = field(default=None, repr=False, compare=False)
+
+
+def group_shares(groups: Sequence[Group], columns: Mapping[str, int]) -> np.ndarray:
+    """A matrix of groups by terms."""
+    shares = np.zeros((len(groups), len(columns)))
+    for row, group in enumerate(groups):
+        for term, share in group.alternatives.items():
+            shares[row, columns[term]] = share
+    return shares

@@ -1,6 +1,7 @@
 """What the methods need from a search engine."""
 
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -63,10 +64,14 @@ class Retriever(Protocol):
     bm25: BM25 = BM25()
     # What tells an outside engine's index from another, for the settings of runs and rerankers.
     identity: Mapping[str, str] = {}
+    # Where it is, if `clir index` made it.
+    folder: Path | None = None
     # Changes whenever the documents do.
     version: str = ""
     # True once the engine has found that its index was rebuilt under it.
     replaced: bool = False
+    # False if it can give neither the text nor the terms of a document.
+    knows_documents: bool = True
     # True if it holds no connection, JVM or native thread, so that the process may fork.
     self_contained: bool = False
 

@@ -23,10 +23,17 @@ def embed(
     multilingual: Annotated[
         bool, typer.Option("--multilingual", help="Give the model queries untranslated.")
     ] = False,
+    query_prompt: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Goes before queries. Default: the model's.")
+    ] = None,
+    passage_prompt: Annotated[
+        str | None,
+        typer.Option(metavar="TEXT", help="Goes before documents. Default: the model's."),
+    ] = None,
 ) -> None:
     """Store a vector for each document of an index, for `clir search --vectors`."""
     from clir.neural.models import ENCODER
     from clir.neural.vectors import build_vectors
 
-    build_vectors(index, out, model or ENCODER, multilingual)
+    build_vectors(index, out, model or ENCODER, multilingual, query_prompt, passage_prompt)
     log.info("Wrote %s", out)

@@ -73,7 +73,7 @@ def search(
     from clir.translate.names import parse_translator
 
     name = parse_translator(translator) if translator else None
-    models = map(settings.get, ("reranker", "vectors", "cross_encoder"))
+    models = map(settings.get, ("reranker", "ranking_model", "vectors", "cross_encoder"))
     given = [*index_files(index), *(name.paths() if name else ()), *models]
     given += [*settings.get("plugins", ()), topics]
     inputs = [path for path in given if path and (is_name(path) or Path(path).exists())]
@@ -104,6 +104,10 @@ def explain(
     qrels: Annotated[
         str | None, typer.Option(metavar="FILE", help="Judgments, to show the true P@10.")
     ] = None,
+    documents: Annotated[
+        list[str] | None,
+        typer.Option("--document", metavar="ID", help="Explain this document beside the top ten."),
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     fields: TopicFields = None,
     topic_language: TopicLanguage = None,
@@ -111,7 +115,7 @@ def explain(
     split: Split = None,
     encoding: Encoding = "utf-8",
 ) -> None:
-    """Show one query's hypotheses with their features and their predicted and true P@10."""
+    """Show one query's hypotheses and terms, and why each document stands where it does."""
     if (query is None) == (topics is None):
         raise InputError("give either a query, or --topics FILE and --topic ID")
     if topic is None and (topics or qrels):
@@ -137,7 +141,7 @@ def explain(
         if topic not in texts:
             raise InputError(f"has no topic {topic!r}", topics)
         query = texts[topic]
-    facts = explanation(searcher, query or "", grades)
+    facts = explanation(searcher, query or "", grades, documents or ())
     print(json.dumps(facts, ensure_ascii=False, indent=1) if as_json else render(facts))
 
 

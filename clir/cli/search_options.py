@@ -29,6 +29,9 @@ def _options(
         list[str] | None,
         typer.Option("--ranker", metavar="NAME", help="Reorder the hits; repeat for several."),
     ] = None,
+    ranking_model: Annotated[
+        str | None, typer.Option(metavar="DIR", help="Rank by this model, not the shipped one.")
+    ] = None,
     plugins: PluginFiles = None,
     feedback: Annotated[
         bool, typer.Option(help="Expand the default strategy's query from its hits.")

@@ -1,8 +1,10 @@
 """What strategies and rankers know of one query."""
 
 from collections.abc import Sequence
+from itertools import repeat
 
 from clir.context.alternatives import group_alternatives
+from clir.context.concepts import Concepts
 from clir.learn.regressors import MissingFeature
 from clir.query import Group, Query
 from clir.rerank.reranker import Prediction, Reranker
@@ -29,6 +31,7 @@ class QueryContext(TranslatedTopic):
     ) -> None:
         super().__init__(text, retriever, translator, n)
         self.reranker = reranker
+        self._searched: list[tuple[Query, int, Ranking]] = []
 
     @lazy
     def source_words(self) -> Sequence[SourceWord]:
@@ -41,6 +44,20 @@ class QueryContext(TranslatedTopic):
 
     @lazy
     def groups(self) -> list[Group]:
+        return [group for own in self._groups_by_position.values() for group in own]
+
+    @lazy
+    def concepts(self) -> Concepts:
+        """The source words that the collection can match, or else the best translation's terms."""
+        source = self.translation.source
+        words = [(source[position], own) for position, own in self._groups_by_position.items()]
+        if not words:
+            held = zip(self.queries[0].terms, self.statistics.documents.tolist(), strict=False)
+            words = [(term, [Group(1.0, {term: 1.0})]) for term, documents in held if documents]
+        return Concepts.of(words, self.retriever)
+
+    @lazy
+    def _groups_by_position(self) -> dict[int, list[Group]]:
         return group_alternatives(self.source_words, self.retriever)
 
     @property
@@ -75,9 +92,13 @@ class QueryContext(TranslatedTopic):
         return prediction.best if prediction else 0
 
     def search(self, query: Query, k: int) -> Ranking:
-        """The top k, without a search if the reranker's features have needed it already."""
-        if k <= DEPTH and "rankings" in vars(self):
-            for own, (keys, scores) in zip(self.queries, self.rankings, strict=True):
-                if own is query:
-                    return Ranking(keys[:k], scores[:k])
-        return self.retriever.search([query], k)[0]
+        """The top k, without a search if an earlier stage has needed as many already."""
+        known = self._searched
+        if "rankings" in vars(self):
+            known = [*known, *zip(self.queries, repeat(DEPTH), self.rankings)]
+        for own, depth, (keys, scores) in known:
+            if own is query and k <= depth:
+                return Ranking(keys[:k], scores[:k])
+        (ranking,) = self.retriever.search([query], k)
+        self._searched.append((query, k, ranking))
+        return ranking

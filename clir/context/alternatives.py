@@ -12,8 +12,8 @@ LEAST_WEIGHT = 0.02
 TRUST_POWER = 0.3
 
 
-def group_alternatives(words: Sequence[SourceWord], retriever: Retriever) -> list[Group]:
-    """One group for each word, and more where its alternatives have several terms.
+def group_alternatives(words: Sequence[SourceWord], retriever: Retriever) -> dict[int, list[Group]]:
+    """By position: a group for each word, and more where its alternatives have several terms.
 
     `breast cancer` must count as two terms, so the rarest term of each alternative goes to the
     word's first group, the next rarest to its second, and so on. Probability that falls on stop
@@ -24,7 +24,7 @@ def group_alternatives(words: Sequence[SourceWord], retriever: Retriever) -> lis
     distinct = list({term for options in analysed for terms in options for term in terms})
     frequencies = retriever.document_frequencies(retriever.term_numbers(distinct))
     documents = dict(zip(distinct, frequencies.tolist(), strict=True))
-    groups = []
+    groups: dict[int, list[Group]] = {}
     for word, options in zip(words, analysed, strict=True):
         slots: list[dict[str, float]] = []
         total = 0.0
@@ -41,5 +41,5 @@ def group_alternatives(words: Sequence[SourceWord], retriever: Retriever) -> lis
             if mass > 0 and (weight := trust * mass / total) >= LEAST_WEIGHT:
                 shares = {term: p / mass for term, p in slot.items() if p >= LEAST_SHARE * mass}
                 if shares:
-                    groups.append(Group(weight, shares))
+                    groups.setdefault(word.position, []).append(Group(weight, shares))
     return groups

@@ -6,7 +6,16 @@ from clir.errors import InputError
 from clir.recipes.sections import output_folder, read_toml
 from clir.runtime.files import StrPath
 
-KINDS = ("index", "translator", "reranker", "vectors", "experiment", "adaptation")
+KINDS = (
+    "index",
+    "translator",
+    "reranker",
+    "ranking model",
+    "vectors",
+    "experiment",
+    "suite",
+    "adaptation",
+)
 
 
 def run_recipe(path: StrPath, *, check: bool = False, plugins: Any = ()) -> str:
@@ -17,13 +26,22 @@ def run_recipe(path: StrPath, *, check: bool = False, plugins: Any = ()) -> str:
     kind = read_toml(path).get("kind")
     if kind not in KINDS:
         raise InputError(f'begin the recipe with kind = "...", one of: {", ".join(KINDS)}', path)
-    if check and kind != "experiment":
-        raise InputError("only an experiment has expected scores to check", path)
+    if check and kind not in ("experiment", "suite"):
+        raise InputError("only an experiment or a suite has expected scores to check", path)
     match kind:
         case "experiment":
             from clir.experiment.run import run_experiment
 
             return str(run_experiment(path, check=check, plugins=plugins)).rstrip("\n")
+        case "suite":
+            from clir.experiment.suite import run_suite
+
+            return run_suite(path, check=check, plugins=plugins)
+        case "ranking model":
+            from clir.recipes.ranking_model import cross_validation_text, ensure_ranking_model
+
+            out = ensure_ranking_model(path, plugins)
+            return f"{cross_validation_text(out)}{out}"
         case "adaptation":
             from clir.experiment.adaptation import run_study
 

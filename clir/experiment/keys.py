@@ -71,8 +71,9 @@ class System(Section):
     queries: Literal["translated", "monolingual", "untranslated", "oracle"] = "translated"
     strategy: Method = Named(FirstBest.name)
     rankers: Annotated[list[Method], BeforeValidator(as_list)] = []
-    # TOML has no null, so `false` declines the experiment's reranker.
+    # TOML has no null, so `false` declines the experiment's reranker or ranking model.
     reranker: Annotated[RecipePath | None, WrapValidator(_false_is_none)] = None
+    ranking_model: Annotated[RecipePath | None, WrapValidator(_false_is_none)] = None
     index: IndexPath | None = None
     k1: float | None = Field(default=None, ge=0)
     b: float | None = Field(default=None, ge=0, le=1)
@@ -118,7 +119,8 @@ class System(Section):
             raise ValueError("rewrite_ids is for an outside run; or set topics.rewrite_ids")
         idle = set() if self.translates else {"translators", "weights", "nbest"}
         if self.queries == "oracle":
-            idle = {"strategy", "rankers", "reranker", "feedback", "neural", *_FEEDBACK_KEYS}
+            idle = {"strategy", "rankers", "reranker", "ranking_model", "feedback", "neural"}
+            idle |= _FEEDBACK_KEYS
         if idle & given:
             raise ValueError(f"'{min(idle & given)}' has no effect on {self.queries} queries")
         if self.queries == "translated" and "strategy" not in given:
@@ -167,6 +169,7 @@ class ExperimentRecipe(Section):
     dev: DevTopics | None = None
     translators: dict[str, TranslatorPath] = {}
     reranker: RecipePath | None = None
+    ranking_model: RecipePath | None = None
     plugins: RecipePaths = []
     systems: list[Row] = []
     baseline: str | None = None

@@ -53,6 +53,19 @@ class Report:
     def mean(self, name: str, measure: str, language: str = MEAN) -> float:
         return fmean(self.scores(name, measure, language).values())
 
+    def missed(self, expected: Mapping[str, Mapping[str, float]], tolerance: float) -> list[str]:
+        """`expected` has scores by system and measure."""
+        known = {(system.name, m) for system in self.rows.systems for m in self.measures}
+        wanted = [(name, m, score) for name, own in expected.items() for m, score in own.items()]
+        for name, measure, _ in wanted:
+            if (name, measure) not in known:
+                raise InputError(f"expect: the table has no {measure} for '{name}'")
+        return [
+            f"'{name}' has {measure} {found:.4f}, not {score} ± {tolerance}"
+            for name, measure, score in wanted
+            if abs((found := self.mean(name, measure)) - score) > tolerance
+        ]
+
     def to_pandas(self, table: str = "table") -> "pd.DataFrame":
         """One of the tables, by the name of its files, with unrounded numbers."""
         tables = self.tables() | {"by-topic": self.by_topic()}

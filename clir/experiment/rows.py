@@ -131,6 +131,8 @@ def _completed(system: System, recipe: ExperimentRecipe, language: str, plugins:
     # Monolingual rows take the reranker too, so that they differ in nothing but translation.
     if strategy.uses_reranker and "reranker" not in system.model_fields_set:
         update["reranker"] = recipe.reranker
+    if (strategy.ranker or system.neural) and "ranking_model" not in system.model_fields_set:
+        update["ranking_model"] = recipe.ranking_model
     update["feedback"] = system.feedback and FEEDBACK in strategy.parts
     if system.feedback and "feedback" in system.model_fields_set and not update["feedback"]:
         raise InputError(f"the strategy '{strategy.name}' has no feedback")

@@ -14,6 +14,7 @@ from clir.experiment.rows import Rows, table_rows
 from clir.experiment.runner import Runner, Topics
 from clir.plugins import Plugins
 from clir.recipes.index import IndexRecipe
+from clir.recipes.ranking_model import RankingModelRecipe
 from clir.recipes.reranker import RerankerRecipe
 from clir.recipes.sections import is_recipe, load_recipe, output_folder
 from clir.recipes.translator.keys import TranslatorRecipe
@@ -29,9 +30,18 @@ def run_experiment(path: StrPath, *, check: bool = False, plugins: Any = ()) -> 
 
     `plugins` are added to those that its recipes name.
     """
-    recipe, folder = load_recipe(path, ExperimentRecipe), output_folder(path)
+    recipe = load_recipe(path, ExperimentRecipe)
     if check and not any(system.expect for system in recipe.points):
         raise InputError("no system has an 'expect' key, so there is nothing to check", path)
+    report = run_keys(recipe, output_folder(path), path, plugins)
+    expected = {system.name: system.expect for system in report.rows.systems}
+    if check and (missed := report.missed(expected, recipe.tolerance)):
+        raise ClirError(f"{path}: {'; '.join(missed)}")
+    return report
+
+
+def run_keys(recipe: ExperimentRecipe, folder: Path, path: StrPath, plugins: Any) -> Report:
+    """`path` is the file that holds the keys, for messages."""
     # Whatever can be refused quickly is refused before the long builds.
     store.check_folder(folder)
     given = Plugins([Plugins(plugins), *recipe.plugins])
@@ -57,8 +67,6 @@ def run_experiment(path: StrPath, *, check: bool = False, plugins: Any = ()) -> 
     report = Report(rows, recipe.measures, recipe.test, outcomes, sweeps, validation)
     store.save_report(report, folder)
     log.info("Runs, tables and plots are in %s", folder)
-    if check and (missed := _missed(report, recipe.tolerance)):
-        raise ClirError(f"{path}: {'; '.join(missed)}")
     return report
 
 
@@ -88,16 +96,9 @@ def _read_model_recipes(recipe: ExperimentRecipe) -> list[Path]:
         load_recipe(index, IndexRecipe)
     for file in dict.fromkeys(o.reranker for o in owners if o.reranker and is_recipe(o.reranker)):
         plugins += load_recipe(file, RerankerRecipe).plugins
+    for file in {o.ranking_model for o in owners if o.ranking_model and is_recipe(o.ranking_model)}:
+        load_recipe(file, RankingModelRecipe)
     for system in recipe.points:
         if system.neural and system.neural.vectors and is_recipe(system.neural.vectors):
             load_recipe(system.neural.vectors, VectorsRecipe)
     return plugins
-
-
-def _missed(report: Report, tolerance: float) -> list[str]:
-    return [
-        f"'{system.name}' has {measure} {found:.4f}, not {expected} ± {tolerance}"
-        for system in report.rows.systems
-        for measure, expected in system.expect.items()
-        if abs((found := report.mean(system.name, measure)) - expected) > tolerance
-    ]

@@ -1,7 +1,9 @@
 """Makes and scores the runs of an experiment, opening only the models that stale runs need."""
 
 import json
+import re
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,13 +16,16 @@ from clir.experiment import store
 from clir.experiment.keys import ExperimentRecipe, System
 from clir.experiment.oracle import oracle_run
 from clir.experiment.report import JUDGED, Outcome
+from clir.formats.in_memory import Run
 from clir.formats.qrels import Qrels
 from clir.formats.runs import read_run, write_run
 from clir.formats.topic_ids import check_shared_topics, rewrite_topic_ids
 from clir.hub import model_files
 from clir.index.open import index_files
+from clir.learn.folds import fold, need_of
 from clir.plugins import Plugins
 from clir.recipes.index import ensure_engine
+from clir.recipes.ranking_model import ensure_ranking_model
 from clir.recipes.reranker import ensure_reranker
 from clir.recipes.topics import TopicSet
 from clir.recipes.translator import ensure_translator
@@ -32,6 +37,7 @@ from clir.search.searcher import Searcher
 from clir.translate.names import TranslatorName
 
 RERANKERS = "rerankers"
+_IN_SAMPLE = "%s was trained on %s, so its scores there are too good"
 
 
 class Topics(NamedTuple):
@@ -59,7 +65,8 @@ class Runner:
         # Rows share what they name, so each thing is checked once.
         self.index, self.reranker = cache(ensure_engine), cache(self._reranker)
         self._translator, self._vectors = cache(ensure_translator), cache(ensure_vectors)
-        self._fingerprint, self._warn = cache(fingerprint), cache(self._warn_if_in_sample)
+        self._ranking_model = cache(lambda path: ensure_ranking_model(path, given))
+        self._fingerprint, self._warn = cache(fingerprint), cache(log.warning)
 
     def outcome(self, system: System, language: str, topics: Topics, path: Path) -> Outcome:
         """The scores of a row's run at `path`. Its models and the run are made first if stale."""
@@ -68,7 +75,7 @@ class Runner:
         inputs = [
             *index_files(names["index"]),
             *(translator.files() if translator else ()),
-            *filter(None, [names["reranker"], names.get("vectors")]),
+            *filter(None, [names["reranker"], names["ranking_model"], names.get("vectors")]),
             *model_files(names.get("cross_encoder")),
             topics.keys.files[language],
             topics.keys.qrels,
@@ -83,12 +90,10 @@ class Runner:
         with stage(f"Searching: {system.name} ({language})"):
             texts, depth = topics.texts[language], self.recipe.depth
             searcher = self._searcher(system, language, names, list(texts.values()))
-            if names["reranker"]:
-                self._warn(names["reranker"], topics.keys.qrels)
             if system.queries == "oracle":
                 run, ranks = oracle_run(searcher, texts, topics.qrels, depth)
             else:
-                run, ranks = searcher.run(texts, depth), {}
+                run, ranks = self._run(searcher, names, texts, topics.keys.qrels), {}
             outcome = Outcome(evaluate(topics.qrels, run, self.measures), ranks)
             store.claim_folder(self.folder)
             write_run(path, run, path.stem, settings=settings, inputs=inputs)
@@ -104,10 +109,35 @@ class Runner:
         store.claim_folder(self.folder)
         return ensure_reranker(path, self._given, BM25(k1, b), self.folder / RERANKERS)
 
-    def _warn_if_in_sample(self, model: Path, qrels: Path) -> None:
-        inputs = json.loads((model / MANIFEST).read_bytes()).get("inputs", ())
-        if self._fingerprint(qrels) in (digest for _, digest in inputs):
-            log.warning("%s was trained on %s, so its scores there are too good", model, qrels)
+    def _run(
+        self, searcher: Searcher, names: dict[str, Any], texts: dict[str, str], qrels: Path
+    ) -> Run:
+        """A topic that trained a cross-validated ranking model gets the model of its fold."""
+        path, depth = names["ranking_model"], self.recipe.depth
+        trained = self._trained_on(path, qrels)
+        reranker = searcher.reranker
+        has_a_say = reranker and (reranker.term_models or searcher.strategy.uses_predictions)
+        if has_a_say and self._trained_on(names["reranker"], qrels):
+            self._warn(_IN_SAMPLE, names["reranker"], qrels)
+        if not (trained and trained["cross_validate"] and searcher.learned):
+            if trained:
+                self._warn(_IN_SAMPLE, path, qrels)
+            return searcher.run(texts, depth)
+        folds = {topic: fold(need_of(topic, re.compile(trained["need"]))) for topic in texts}
+        run = Run({topic: {} for topic in texts})
+        for number in set(folds.values()):
+            ranker = replace(searcher.learned, model=self.models.ranking_model(path, number))
+            own = {topic: text for topic, text in texts.items() if folds[topic] == number}
+            run.update(replace(searcher, learned=ranker).run(own, depth))
+        return run
+
+    def _trained_on(self, model: Path | None, qrels: Path) -> dict[str, Any] | None:
+        """The model's settings, if these judgments are among its inputs."""
+        if model is None:
+            return None
+        manifest = json.loads((model / MANIFEST).read_bytes())
+        digests = [digest for _, digest in manifest["inputs"]]
+        return manifest["settings"] if self._fingerprint(qrels) in digests else None
 
     def _built(self, system: System, language: str, topics: Topics) -> dict[str, Any]:
         """The arguments of `Searcher.open` that name models."""
@@ -116,6 +146,7 @@ class Runner:
             "index": self.index(system.index),
             "translator": self._translator(named) if named and system.translates else None,
             "reranker": system.reranker and self.reranker(system.reranker, system.k1, system.b),
+            "ranking_model": system.ranking_model and self._ranking_model(system.ranking_model),
         }
         if neural := system.neural:
             names |= neural.model_dump(exclude_unset=True)
@@ -126,8 +157,10 @@ class Runner:
         self, system: System, language: str, topics: Topics, names: dict[str, Any]
     ) -> dict[str, Any]:
         """Everything but paths: their content counts as input, wherever it lies."""
-        paths = {"index", "reranker", "translators", "neural", "run", "rewrite_ids"}
-        settings = system.model_dump(mode="json", exclude={*paths, "choose", "expect"})
+        paths = {"index", "reranker", "ranking_model", "translators", "neural", "run"}
+        settings = system.model_dump(
+            mode="json", exclude={*paths, "rewrite_ids", "choose", "expect"}
+        )
         if neural := system.neural:
             folder = {"cross_encoder"} if model_files(neural.cross_encoder) else set()
             settings |= neural.model_dump(exclude={"vectors", *folder})

@@ -10,6 +10,7 @@ import xxhash
 from clir.errors import InputError
 from clir.experiment.report import Outcome, Report
 from clir.formats.tables import to_csv, to_latex, to_markdown
+from clir.rank.model import SHIPPED
 from clir.runtime.files import checksum, write_whole
 from clir.runtime.source_code import code_digest
 
@@ -19,7 +20,7 @@ RENDERERS = {"csv": to_csv, "md": to_markdown, "tex": to_latex}
 
 def stamp(dependencies: list[Any]) -> str:
     """A changed strategy changes a run as surely as a changed setting does."""
-    code = code_digest("clir.experiment.run")
+    code = code_digest("clir.experiment.run"), checksum(SHIPPED)
     return xxhash.xxh3_64_hexdigest(json.dumps([dependencies, code]).encode())
 
 

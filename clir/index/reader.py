@@ -42,7 +42,7 @@ class Index(Retriever):
     self_contained = True
 
     def __init__(self, artefact: Artefact, k1: float = BM25.k1, b: float = BM25.b) -> None:
-        self.artefact, self.bm25 = artefact, BM25(k1, b)
+        self.artefact, self.bm25, self.folder = artefact, BM25(k1, b), artefact.place
         self.version = artefact.facts.get(UPGRADED_FROM, artefact.manifest["checksum"])
         self._analyzer = analyzer_of(artefact)
         self._count: int = artefact.facts["documents"]

@@ -1,7 +1,9 @@
 """The two kinds of ranking model, from sentence-transformers."""
 
-from collections.abc import Sequence
-from typing import Any
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,23 +18,42 @@ CROSS_ENCODER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 PAIR_TOKENS = 128
 # Text that no model would reach is cut before it is tokenised.
 _CHARACTERS_PER_TOKEN = 16
+_MOST_TOKENS = 8192
+# E5 models need prompts, and state them only in their model cards. The instructed ones differ.
+_E5 = re.compile(r"(?<![a-z0-9])e5-(small|base|large)(?!.*instruct)", re.IGNORECASE)
 _BATCH = {"batch_size": 8, "show_progress_bar": False}
+
+
+class Prompts(NamedTuple):
+    """What goes before each query and each passage. None stands for the model's own."""
+
+    query: str | None = None
+    passage: str | None = None
 
 
 class Encoder:
     """Texts as unit vectors."""
 
-    def __init__(self, name: str = ENCODER) -> None:
+    def __init__(self, name: str = ENCODER, prompts: Prompts = Prompts()) -> None:  # noqa: B008
         with loading(name) as torch:
             self._model = _load("SentenceTransformer", name, torch)
-            self.query("warm")  # the first call sets the tokenizer up, and is not thread-safe
+            pairs = zip(prompts, _own_prompts(name, self._model.prompts), strict=True)
+            self.prompts = Prompts(*(own if given is None else given for given, own in pairs))
+            self.queries(["warm"])  # the first call sets the tokenizer up, and is not thread-safe
 
-    def query(self, text: str) -> np.ndarray:
-        return _unit(self._model.encode_query([text], **_BATCH))[0]
+    @property
+    def library_prompts(self) -> Prompts:
+        """Those that sentence-transformers applies when it is given none."""
+        return Prompts(*(self._model.prompts.get(key) or "" for key in ("query", "document")))
+
+    def queries(self, texts: Sequence[str]) -> np.ndarray:
+        return _unit(self._model.encode_query(list(texts), prompt=self.prompts.query, **_BATCH))
 
     def documents(self, documents: Sequence[Document]) -> np.ndarray:
-        texts = [_passage(document, self._model.max_seq_length) for document in documents]
-        return _unit(self._model.encode_document(texts, **_BATCH))
+        # A static model has no limit.
+        tokens = min(self._model.max_seq_length or _MOST_TOKENS, _MOST_TOKENS)
+        texts = [_passage(document, tokens) for document in documents]
+        return _unit(self._model.encode_document(texts, prompt=self.prompts.passage, **_BATCH))
 
 
 class CrossEncoder:
@@ -59,6 +80,14 @@ class CrossEncoder:
         """A logit for each document."""
         pairs = [(query, _passage(document, PAIR_TOKENS)) for document in documents]
         return np.asarray(self._model.predict(pairs, **_BATCH), np.float32)
+
+
+def _own_prompts(name: str, stated: Mapping[str, str]) -> Prompts:
+    """From the model's configuration, or for a known family from its model card."""
+    passage = next(filter(None, map(stated.get, ("document", "passage", "corpus"))), "")
+    if stated.get("query") or passage:
+        return Prompts(stated.get("query") or "", passage)
+    return Prompts("query: ", "passage: ") if _E5.search(Path(name).name) else Prompts("", "")
 
 
 def _load(kind: str, name: str, torch: Any, **options: Any) -> Any:

@@ -1,6 +1,6 @@
 """What a ranker is given, and what it must do."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Protocol
 
@@ -68,6 +68,10 @@ class Ranker(Stage, Protocol):
 
     def rank(self, context: QueryContext, hits: Hits) -> Hits: ...
 
+    def explain(self, context: QueryContext, hits: Hits) -> Mapping[str, Mapping[str, float]]:
+        """For `clir explain`: by document id, some named numbers that its score came from."""
+        return {}
+
     def check(self, retriever: Retriever) -> None:
         """Refuse an index that it cannot work with."""
         return
@@ -76,11 +80,16 @@ class Ranker(Stage, Protocol):
 def apply_ranker(ranker: Ranker, context: QueryContext, hits: Hits) -> Hits:
     if not (len(hits) or ranker.finds_more):
         return hits
-    head, tail = ranker.rank(context, hits[: ranker.depth]), hits[ranker.depth :]
+    head = ranker.rank(context, hits[: ranker.depth])
     # Run files and measures go by score, so an order that only the list has would be lost.
     if not isinstance(head, Hits) or (head.scores[1:] > head.scores[:-1]).any():
         problem = "must return hits by falling score, as hits.rescored(...) does"
         raise InputError(f"the ranker {ranker.name} {problem}")
+    return followed_by(head, hits[ranker.depth :])
+
+
+def followed_by(head: Hits, tail: Hits) -> Hits:
+    """With the documents of the tail that the head lacks, their scores lowered if need be."""
     if not len(tail):
         return head
     tail = tail[~np.isin(tail.keys, head.keys)]
@@ -93,4 +102,4 @@ def apply_ranker(ranker: Ranker, context: QueryContext, hits: Hits) -> Hits:
         np.concatenate((head.keys, tail.keys)),
         np.concatenate((head.scores, tail.scores)),
     )
-    return replace(hits, keys=keys, scores=scores)
+    return replace(head, keys=keys, scores=scores)

@@ -179,3 +179,15 @@ def _key(location: tuple[int | str, ...], value: Any, *, missing: bool) -> str:
         elif isinstance(value, dict) and step in value:
             key, value = f"{key}.{step}", value[step]
     return (f"{key}.{location[-1]}" if missing else key).lstrip(".")
+
+
+def filled(value: Any, placeholder: str, text: str) -> Any:
+    """Part of a recipe, with the text in place of the placeholder in every key and string."""
+    match value:
+        case str():
+            return value.replace(placeholder, text)
+        case list():
+            return [filled(each, placeholder, text) for each in value]
+        case dict():
+            return dict(filled([list(item) for item in value.items()], placeholder, text))
+    return value

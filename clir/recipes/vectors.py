@@ -23,6 +23,8 @@ class VectorsRecipe(Section):
     index: RecipePath
     model: ModelName = ENCODER
     multilingual: bool = False
+    query_prompt: str | None = None
+    passage_prompt: str | None = None
 
 
 def ensure_vectors(path: StrPath) -> Path:
@@ -30,7 +32,8 @@ def ensure_vectors(path: StrPath) -> Path:
     if not is_recipe(path):
         return Path(path)
     recipe, out = load_recipe(path, VectorsRecipe), output_folder(path)
-    arguments = ensure_index(recipe.index), out, recipe.model, recipe.multilingual
+    prompts = recipe.query_prompt, recipe.passage_prompt
+    arguments = ensure_index(recipe.index), out, recipe.model, recipe.multilingual, *prompts
     if vectors_are_current(*arguments):
         log.debug("%s is up to date", out)
     else:

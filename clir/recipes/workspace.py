@@ -6,12 +6,13 @@ from clir.errors import InputError
 from clir.runtime.files import StrPath, write_whole
 from clir.runtime.source_code import PACKAGE
 
-FOLDERS = ("index", "translate", "rerank", "topics", "qrels", "runs")
+FOLDERS = ("index", "translate", "rerank", "rank", "topics", "qrels", "runs")
 IGNORED = """\
 # Artefacts, runs and reports land in folders beside their recipes.
 /index/*/
 /translate/*/
 /rerank/*/
+/rank/*/
 /runs/*/
 """
 

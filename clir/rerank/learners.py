@@ -66,13 +66,15 @@ class HypothesisModel(NamedTuple):
     learner: Learner
     features: tuple[str, ...]
     arrays: Arrays
+    # Brings the scores back to the scale of P@10, if the labels held more than that.
+    scale: float = 1.0
 
     def predict(self, columns: Columns) -> np.ndarray:
         samples = select(columns, self.features).T
         scores = np.asarray(self.learner.predict(self.arrays, samples), np.float64)
         if scores.shape != (len(samples),) or not np.isfinite(scores).all():
             raise InputError("a learner must predict one finite score for each hypothesis")
-        return scores
+        return self.scale * scores
 
 
 def make_learner(named: Named, plugins: Plugins) -> Learner:

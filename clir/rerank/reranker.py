@@ -79,6 +79,7 @@ class Reranker:
         models: dict[str, Any] = {_TOPIC: self.topic_model, **self.term_models}
         if self.hypothesis_model:
             models[_HYPOTHESIS] = self.hypothesis_model
+            writer.facts["scale"] = self.hypothesis_model.scale
         writer.facts |= {"language": self.language, "groups": list(self.groups), "learner": learner}
         used = used_plugins(self.groups, learner, plugins)
         writer.facts["code"] = {name: each.digest for name, each in used.items()}
@@ -122,7 +123,7 @@ class Reranker:
         hypothesis_model = None
         if names := features.pop(_HYPOTHESIS, None):
             learned = make_learner(learner, plugins), names, arrays(_HYPOTHESIS)
-            hypothesis_model = HypothesisModel(*learned)
+            hypothesis_model = HypothesisModel(*learned, facts.get("scale", 1.0))
         models = {name: Regressor(names, **arrays(name)) for name, names in features.items()}
         encyclopedia = thesaurus = None
         if "encyclopedia" in facts:

@@ -1,7 +1,7 @@
 """What feature groups know of one topic. Each fact is worked out on first use."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
@@ -38,7 +38,7 @@ class TranslatedTopic:
         self.boolean = len(split_operators(text)) > 1
         self._memo: dict[Callable[..., Any], Any] = {}
 
-    def once(self, derive: Callable[["TranslatedTopic"], T]) -> T:
+    def once(self, derive: Callable[[Self], T]) -> T:
         """`derive(self)`, remembered for the other features and strategies that need it."""
         if derive not in self._memo:
             self._memo[derive] = derive(self)

@@ -1,5 +1,6 @@
 """Fitting the models that predict the P@10 of hypotheses."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -8,8 +9,10 @@ import numpy as np
 from clir.errors import InputError
 from clir.learn.regressors import Columns, Regressor, fit_trees, select
 from clir.rerank.learners import TREES, HypothesisModel, Learner, least_leaf
-from clir.rerank.topic import DEPTH
+from clir.rerank.topic import DEPTH, TranslatedTopic
 from clir.retrieval import Ranking, Retriever
+
+_LEAST_SCALE = 0.01
 
 
 class Example(NamedTuple):
@@ -19,6 +22,8 @@ class Example(NamedTuple):
     language: str
     features: Columns
     precision: np.ndarray  # true P@10 of each hypothesis
+    # Added to it in the labels. P@10 alone rewards words that drift to a wider subject.
+    bonus: np.ndarray | float = 0.0
 
 
 def precisions(
@@ -29,10 +34,17 @@ def precisions(
     return np.array([sum(grades.get(id, 0) > 0 for id in top) / DEPTH for top in tops])
 
 
+def agreement(topic: TranslatedTopic, original: str) -> np.ndarray:
+    """For each hypothesis, the F1 of its terms against those of the topic's original."""
+    wanted = Counter(topic.retriever.analyzer.terms(original))
+    shared = np.minimum(topic.counts, [wanted[term] for term in topic.terms]).sum(axis=1)
+    return 2 * shared / np.maximum(topic.counts.sum(axis=1) + wanted.total(), 1)
+
+
 def fit_hypotheses(examples: Sequence[Example], learner: Learner) -> HypothesisModel:
     names = _shared_features(examples)
     features = [select(example.features, names).T for example in examples]
-    model = learner.fit(features, [example.precision for example in examples])
+    model = learner.fit(features, [each.precision + each.bonus for each in examples])
     named = model if isinstance(model, Mapping) else {"weights": model}
     arrays = {name: np.atleast_1d(values) for name, values in named.items()}
     for name, values in arrays.items():
@@ -43,7 +55,15 @@ def fit_hypotheses(examples: Sequence[Example], learner: Learner) -> HypothesisM
         fitted.predict(examples[0].features)
     except (KeyError, ValueError) as error:
         raise InputError(f"the learner cannot predict with its own model: {error!r}") from error
-    return fitted
+    if not any(np.any(example.bonus) for example in examples):
+        return fitted
+    predicted = np.concatenate([(p := fitted.predict(e.features)) - p.mean() for e in examples])
+    slope = (
+        predicted
+        @ np.concatenate([e.precision for e in examples])
+        / max(predicted @ predicted, 1e-9)
+    )
+    return fitted._replace(scale=max(float(slope), _LEAST_SCALE))
 
 
 def fit_topic_level(examples: Sequence[Example]) -> Regressor:

@@ -16,12 +16,11 @@ PACKAGE = Path(__file__).parents[1]
 
 @cache
 def code_digest(module: str) -> str:
-    """Of one of clir's modules, all that it imports from clir, and the models that clir ships."""
+    """Of one of clir's modules, and all that it imports from clir."""
     roots = [PACKAGE.parent]
     file = list(_module_files(module, roots))[-1]
     files = imported_files(file, module, roots, lambda name: name.startswith("clir."))
-    models = {model for file in files for model in file.parent.glob("*.json")}
-    return xxhash.xxh3_64_hexdigest(" ".join(map(checksum, sorted({*files, *models}))).encode())
+    return xxhash.xxh3_64_hexdigest(" ".join(map(checksum, sorted(files))).encode())
 
 
 def imported_files(

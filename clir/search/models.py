@@ -11,6 +11,7 @@ from clir.bm25 import BM25
 from clir.errors import InputError
 from clir.index.open import open_retriever
 from clir.plugins import Plugins
+from clir.rank.model import RankingModel
 from clir.rerank.reranker import Reranker
 from clir.retrieval import Retriever
 from clir.translation import RETRIEVAL, Translator
@@ -57,6 +58,9 @@ class Models:
 
     def reranker(self, given: Any) -> Reranker:
         return self._opened(Reranker.open, given, self.plugins) if _is_name(given) else given
+
+    def ranking_model(self, given: Any, fold: int | None = None) -> RankingModel:
+        return self._opened(RankingModel.open, given, fold) if _is_name(given) else given
 
     def neural(
         self, vectors: Any, cross_encoder: str | None, depth: int | None, multilingual: bool

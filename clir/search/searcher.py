@@ -4,6 +4,7 @@ import operator
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from clir import limits
@@ -13,6 +14,8 @@ from clir.errors import ArtefactError, InputError
 from clir.formats.in_memory import Run, topics_of
 from clir.plugins import RANKER, Named
 from clir.query import Query
+from clir.rank.learned import LearnedRanker
+from clir.rank.model import RankingModel
 from clir.rank.ranker import Hit, Hits, Ranker, apply_ranker
 from clir.rerank.reranker import Reranker
 from clir.retrieval import Retriever
@@ -55,6 +58,8 @@ class Searcher:
     strategy: Strategy = None  # type: ignore[assignment]
     rankers: Sequence[Ranker] = ()
     nbest: int = 20
+    # Takes the place of the strategy's own ranker.
+    learned: LearnedRanker | None = None
 
     def __post_init__(self) -> None:
         translator = self.translator and adapt(Translator, "translate", self.translator)
@@ -68,7 +73,7 @@ class Searcher:
         vars(self).update(stages)
         limits.check_nbest(self.nbest)
         self.strategy.check(translator, self.reranker)
-        for ranker in self.rankers:
+        for ranker in self.all_rankers:
             ranker.check(self.retriever)
         language = self.retriever.analyzer.language
         for part, wanted in (
@@ -100,7 +105,8 @@ class Searcher:
         cross_encoder: str | None = None,
         cross_depth: int | None = None,
         cross_multilingual: bool = False,
-        neural: Ranker | None = None,
+        neural: LearnedRanker | None = None,
+        ranking_model: StrPath | RankingModel | None = None,
         sources: Sequence[str] | None = None,
         plugins: Any = (),
         models: Models | None = None,
@@ -139,9 +145,15 @@ class Searcher:
                 raise InputError(f"only a translator can go without '{min(methods)}'")
             translator = translator.without(methods)
         opened = None if reranker is None else models.reranker(reranker)
-        return cls(
-            retriever, translator, opened, strategy, [*filter(None, [neural]), *stages], nbest
-        )
+        if ranking_model is not None:
+            neural = replace(neural or LearnedRanker(), model=models.ranking_model(ranking_model))
+        if neural and "ranker" in left_out:
+            raise InputError("neural and ranking models serve the ranker, which is left out")
+        return cls(retriever, translator, opened, strategy, stages, nbest, neural)
+
+    @cached_property
+    def all_rankers(self) -> tuple[Ranker, ...]:
+        return (*filter(None, [self.learned or self.strategy.ranker]), *self.rankers)
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -149,9 +161,9 @@ class Searcher:
         bm25 = self.retriever.bm25
         settings = {"strategy": self.strategy.name, "feedback": False, **self.strategy.settings}
         settings |= {"nbest": self.nbest, "k1": bm25.k1, "b": bm25.b, **self.retriever.identity}
-        for ranker in self.rankers:
+        for ranker in self.all_rankers:
             settings |= ranker.settings
-        return settings | {"rankers": [ranker.name for ranker in self.rankers]}
+        return settings | {"rankers": [ranker.name for ranker in self.all_rankers]}
 
     def context(self, text: str) -> QueryContext:
         """The text with its translations, as strategies and rankers are given it."""
@@ -172,7 +184,7 @@ class Searcher:
         searched = self._searched(context, translation)
         query = self._query(searched)
         rewritten = time.perf_counter()
-        hits = list(self._hits(searched, query, k))
+        hits = list(self.stages(searched, query, k)[-1][:k])
         timings = {
             "translate": translated - start,
             "rewrite": rewritten - translated,
@@ -191,14 +203,14 @@ class Searcher:
         def search(topic: str) -> dict[str, float]:
             try:
                 context = self.context(texts[topic])
-                hits = self._hits(context, self._query(context), k)
+                hits = self.stages(context, self._query(context), k)[-1][:k]
             except ArtefactError:
                 raise
             except InputError as error:
                 raise InputError(f"topic {topic}: {error}") from error
             return dict(zip(hits.ids, hits.scores.tolist(), strict=True))
 
-        stages: list[Any] = [self.retriever, self.strategy, *self.rankers]
+        stages: list[Any] = [self.retriever, self.strategy, *self.all_rankers]
         stages += filter(None, [self.translator, self.reranker])
         spread = process_map if all(stage.self_contained for stage in stages) else thread_map
         results = track(spread(search, list(texts)), "Searching topics", len(texts))
@@ -221,12 +233,13 @@ class Searcher:
             return replace(query, clauses=context.queries[0].clauses)
         return query
 
-    def _hits(self, context: QueryContext, query: Query, k: int) -> Hits:
-        depth = max([k, *(ranker.depth for ranker in self.rankers)])
-        hits = Hits(self.retriever, query, *context.search(query, depth))
-        for ranker in self.rankers:
-            hits = apply_ranker(ranker, context, hits)
-        return hits[:k]
+    def stages(self, context: QueryContext, query: Query, k: int) -> list[Hits]:
+        """The hits of the engine, and after each ranker."""
+        depth = max([k, *(ranker.depth for ranker in self.all_rankers)])
+        stages = [Hits(self.retriever, query, *context.search(query, depth))]
+        for ranker in self.all_rankers:
+            stages.append(apply_ranker(ranker, context, stages[-1]))
+        return stages
 
 
 def _usual_strategy(translator: object, reranker: object) -> Strategy:

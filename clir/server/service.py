@@ -28,7 +28,11 @@ def manifests(settings: Settings) -> list[bytes]:
     translators = [
         path for given in settings.translators for path in parse_labelled(given)[2].paths()
     ]
-    for path in (settings.index, *map(settings.search.get, ("reranker", "vectors")), *translators):
+    for path in (
+        settings.index,
+        *map(settings.search.get, ("reranker", "ranking_model", "vectors")),
+        *translators,
+    ):
         with suppress(OSError):
             found += [Path(path, MANIFEST).read_bytes()] if path else []
     return found

@@ -9,6 +9,8 @@ from clir.retrieval import Retriever
 
 # A rare term's burstiness is smoothed as if two more documents held it three times in all.
 _PRIOR_DOCUMENTS, _PRIOR_OCCURRENCES = 2, 3
+# A term weighs its burstiness to this power, which keeps words such as `how` and `should` down.
+BURSTINESS_POWER = 0.6
 
 
 class TermStatistics(NamedTuple):

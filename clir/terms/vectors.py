@@ -57,6 +57,30 @@ def count_terms(sequences: TermSequences, most: int) -> TermVectors:
     return TermVectors(offsets, terms[:size], counts[:size])
 
 
+@kernel
+def term_sums(sequences: TermSequences, places: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """For each row of values by place in the vocabulary: each document's sum, and its title's."""
+    sums = np.zeros((2, len(values), len(sequences.title_sizes)))
+    for row in range(len(values)):
+        for document, title in enumerate(sequences.title_sizes):
+            start, total = sequences.offsets[document], 0.0
+            for at in range(start, start + title):
+                total += values[row, np.uint32(places[at])]
+            sums[1, row, document] = total
+            for at in range(start + title, sequences.offsets[document + 1]):
+                total += values[row, np.uint32(places[at])]
+            sums[0, row, document] = total
+    return sums
+
+
+def columns_of(numbers: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """For each of some distinct term numbers, its place among the `wanted` ones, or -1."""
+    places = vocabulary_of(np.concatenate((numbers, wanted))).places[len(numbers) :]
+    columns = np.full(len(numbers) + len(wanted), -1, np.int32)
+    columns[places] = np.arange(len(wanted))
+    return columns[: len(numbers)]
+
+
 def term_frequencies(vectors: TermVectors, numbers: np.ndarray) -> np.ndarray:
     """A matrix of documents by the given term numbers."""
     frequencies = np.zeros((len(vectors.offsets) - 1, len(numbers)))

@@ -1,8 +1,10 @@
 """Neural ranking with real models, on the sample."""
 
+import httpx
 import numpy as np
 import pytest
 
+from benchmarks.traffic import running_server
 from clir import Index, Searcher
 from clir.artefact import read_manifest
 from clir.errors import InputError
@@ -11,6 +13,7 @@ from clir.index.update import update_index
 from clir.neural.models import CROSS_ENCODER, ENCODER, CrossEncoder
 from clir.neural.ranker import NeuralRanker
 from clir.neural.vectors import KIND, Vectors, build_vectors, vectors_are_current
+from clir.search.explain import explanation
 from tests import manual
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("models")]
@@ -102,3 +105,49 @@ def test_the_manual(workspace):
     written = (workspace / "runs/dense/neural.de.run").stat().st_mtime_ns
     run_experiment("runs/dense.toml")
     assert (workspace / "runs/dense/neural.de.run").stat().st_mtime_ns == written
+
+
+def test_e5_gets_the_prompts_of_its_model_card_unless_others_are_given(demo, clir, tmp_path):
+    from sentence_transformers import SentenceTransformer
+
+    name, index = "intfloat/e5-small-v2", Index.open(demo.index)
+    model, document = SentenceTransformer(name), index.document("doc01")
+    for options, query, passage in (
+        ([], "query: ", "passage: "),
+        (["--query-prompt", "find: ", "--passage-prompt", ""], "find: ", ""),
+    ):
+        clir("embed", "--index", demo.index, "--out", tmp_path / "e5", "--model", name, *options)
+        vectors = Vectors(tmp_path / "e5")
+        texts = [f"{query}gout", f"{passage}{document.title} {document.text}"]
+        found = np.array([vectors.encoder.queries(["gout"])[0], vectors.matrix[0]])
+        assert np.vecdot(found, model.encode(texts, normalize_embeddings=True)).min() > 0.999
+        assert vectors.encoder.prompts == (query, passage)
+
+
+def test_a_static_model_with_a_passage_prompt(demo, tmp_path):
+    import torch
+    from sentence_transformers import SentenceTransformer
+    from sentence_transformers.sentence_transformer.modules import StaticEmbedding
+    from transformers import AutoTokenizer
+
+    torch.manual_seed(0)
+    module = StaticEmbedding(AutoTokenizer.from_pretrained(ENCODER), embedding_dim=256)
+    model = SentenceTransformer(modules=[module], prompts={"passage": "text: "})
+    model.save(str(tmp_path / "static"), create_model_card=False)
+    build_vectors(demo.index, tmp_path / "vectors", str(tmp_path / "static"))
+    assert Vectors(tmp_path / "vectors").encoder.prompts == ("", "text: ")
+    searcher = Searcher.open(demo.index, vectors=tmp_path / "vectors")
+    assert searcher.search("kidney stones").hits[0].id == "doc37"
+    assert not searcher.search("").hits
+
+
+def test_the_service_ranks_as_the_library_does(demo, vectors):
+    options = {"vectors": vectors, "cross_encoder": CROSS_ENCODER}
+    searcher = Searcher.open(demo.index, demo.translator("de"), **options)
+    flags = "--translator", demo.translator("de"), "--vectors", vectors, "--workers", 1
+    with running_server("--index", demo.index, *flags, "--cross-encoder", CROSS_ENCODER) as server:
+        reply = httpx.get(f"{server.url}/search?q=Fieber&lang=de", trust_env=False).json()
+    assert [hit["id"] for hit in reply["hits"]] == [
+        hit.id for hit in searcher.search("Fieber").hits
+    ]
+    assert {"dense", "cross"} <= explanation(searcher, "Fieber")["documents"][0]["reasons"].keys()

@@ -1,4 +1,4 @@
-"""The arithmetic of neural ranking, with tables in place of the models."""
+"""Neural ranking, with tables in place of the models."""
 
 import subprocess
 import sys
@@ -12,9 +12,9 @@ from clir import Searcher
 from clir.errors import InputError
 from clir.experiment.keys import ExperimentRecipe
 from clir.experiment.rows import table_rows
-from clir.neural import ranker
 from clir.neural.ranker import NeuralRanker
 from clir.plugins import Plugins
+from clir.rank.learned import LearnedRanker
 from clir.recipes.sections import check_recipe, read_toml
 
 
@@ -25,9 +25,13 @@ class Dense:
         self.matrix, self.vector = vectors[:-1], vectors[-1]
         self.encoder, self.multilingual, self.read = self, multilingual, []
 
-    def query(self, text):
-        self.read.append(text)
-        return self.vector
+    @property
+    def mean(self):
+        return self.matrix.mean(axis=0)
+
+    def queries(self, texts):
+        self.read += texts
+        return np.array([self.vector] * len(texts))
 
     def check(self, index):
         assert index.document_count == len(self.matrix)
@@ -47,30 +51,20 @@ def ids(result):
     return [hit.id for hit in result.hits]
 
 
-def test_fusion_against_its_definition(plain, dense):
-    vectors, count = dense.rankers[0].vectors, plain.retriever.document_count
-    rows = dict(zip(plain.retriever.document_ids(np.arange(count)), vectors.matrix, strict=True))
-    bm25 = dict(plain.search("chest pain", count).hits)
-
-    def scores(vector):
-        lexical = {id: bm25.get(id, 0) / max(bm25.values()) for id in rows}
-        return {id: lexical[id] + ranker.DENSE_WEIGHT * (rows[id] @ vector) for id in rows}
-
-    first = scores(vectors.vector)
-    best = sorted(first, key=first.get)[-ranker.FEEDBACK_DOCUMENTS :]
-    centre = np.mean([rows[id] for id in best], axis=0)
+def test_vectors_find_documents_whatever_their_range_of_cosines(plain, dense):
+    vectors = dense.rankers[0].vectors
+    (id,) = plain.retriever.document_ids(np.array([9]))
+    vectors.vector = vectors.matrix[9].copy()
+    assert id in ids(dense.search("zyxwv", 3))
     hits = dense.search("chest pain", 1000).hits
-    wanted = scores(vectors.vector + ranker.FEEDBACK_WEIGHT * centre)
-    assert dict(hits) == pytest.approx(wanted, abs=1e-5)
-    assert [hit.score for hit in hits] == sorted(dict(hits).values(), reverse=True)
+    assert len(hits) == plain.retriever.document_count
+    assert hits == sorted(hits, key=lambda hit: (hit.score, hit.id), reverse=True)
     assert dense.search("chest pain", 3).hits == hits[:3]
     assert list(dense.run({"1": "chest pain"})["1"].items()) == hits
-
-
-def test_ties_fall_to_the_greater_id(dense):
-    dense.rankers[0].vectors.matrix[:] = 0
-    every = dense.retriever.document_ids(np.arange(dense.retriever.document_count))
-    assert ids(dense.search("zyxwv", 3)) == sorted(every, reverse=True)[:3]
+    # As with E5, all cosines now lie between 0.8 and 1.
+    vectors.matrix = np.c_[0.3 * vectors.matrix, np.full(len(vectors.matrix), 0.91**0.5, "f4")]
+    vectors.vector = vectors.matrix[9].copy()
+    assert ids(dense.search("chest pain", 10)) == [hit.id for hit in hits[:10]]
 
 
 @pytest.mark.parametrize("query", ["pain NOT chest", "pain AND chest", "pain AND zyxwv", "", "the"])
@@ -86,15 +80,19 @@ def test_what_the_model_reads(demo, dense):
         Searcher.open(demo.index, demo.translator("de"), neural=NeuralRanker(vectors)).search(
             "Fieber"
         )
-        assert vectors.read == [wanted]
+        assert vectors.read[0] == wanted and (len(vectors.read) == 1 or not multilingual)
 
 
 def test_a_cross_encoder_reorders_only_its_depth(plain):
-    contrary = SimpleNamespace(scores=lambda _, documents: 1e3 * np.arange(len(documents)) - 1e4)
-    crossed = replace(plain, rankers=[NeuralRanker(cross_encoder=contrary, cross_depth=3)])
-    before = ids(plain.search("pain", 6))
+    before = ids(Searcher(plain.retriever, rankers=[LearnedRanker()]).search("pain", 6))
     assert len(before) == 6
-    assert ids(crossed.search("pain", 6)) == [*before[2::-1], *before[3:]]
+
+    def scores(_, documents):
+        return np.array([10 if each.id in (before[2], before[4]) else -10 for each in documents])
+
+    contrary = SimpleNamespace(scores=scores)
+    crossed = replace(plain, rankers=[NeuralRanker(cross_encoder=contrary, cross_depth=3)])
+    assert ids(crossed.search("pain", 6)) == [before[2], *before[:2], *before[3:]]
     assert ids(crossed.search("pain", 1)) == [before[2]]
     assert not crossed.search("zyxwv").hits
     with pytest.raises(InputError, match="depth must be"):

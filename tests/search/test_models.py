@@ -10,7 +10,7 @@ from clir.rerank.thesaurus import Thesaurus
 from clir.rerank.training import Example, fit_hypotheses
 from clir.rerank.validation import cross_validate
 from clir.retrieval import TermVectors
-from clir.search.strategies.candidates import Candidates
+from clir.search.strategies.query_parts import QueryParts
 from clir.search.strategies.term_weights import DOCUMENTS, TrainingTopic, fit_term_weights
 from clir.terms.vectors import document_lengths, term_frequencies
 from clir.text.analyzer import Analyzer
@@ -57,7 +57,7 @@ def test_a_need_is_held_out_in_all_its_languages():
 
     class Watched(Linear):
         def fit(self, features, labels):
-            subset = [e for e in given if any(e.precision is each for each in labels)]
+            subset = [e for e in given if any((e.precision == each).all() for each in labels)]
             trained_on.append([(e.need, e.language) for e in subset])
             return super().fit(features, labels)
 
@@ -74,10 +74,12 @@ def test_term_model_raises_the_term_that_finds_relevant_documents():
     for _ in range(80):
         useful = random.permutation(3) == 0
         scores = random.random((DOCUMENTS, 3)).astype(np.float32)
-        candidates = Candidates([], list("abc"), None, None, np.ones(3), {"useful": useful}, 1)
+        parts = QueryParts(
+            [], list("abc"), None, None, np.ones(3), lambda u=useful: {"useful": u}, 1
+        )
         relevant = (scores[:, useful][:, 0] > 0.8).astype(np.float32)
-        topics.append(TrainingTopic(candidates, sparse.csr_array(scores), relevant))
-    weights = candidates.weights(fit_term_weights(topics))
+        topics.append(TrainingTopic(parts, sparse.csr_array(scores), relevant))
+    weights = parts.weights(fit_term_weights(topics))
     assert weights[useful][0] > 2 * weights[~useful].max()
 
 

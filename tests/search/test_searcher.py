@@ -38,7 +38,7 @@ def test_nothing_to_search_for_gives_no_hits(german, strategy, query):
     assert replace(german, strategy=strategy, translator=None).search(query).hits == []
 
 
-@pytest.mark.parametrize("part", sorted(Default.parts - {"term-models"}))
+@pytest.mark.parametrize("part", sorted(Default.parts - {"term-models", "ranker"}))
 def test_each_part_of_the_default_strategy_takes_effect(german, part):
     text = "Schmerzen in der Brust und hoher Blutdruck"
     assert (
@@ -61,7 +61,7 @@ def test_an_alternative_of_two_words_counts_as_two_terms(index_of):
     index = index_of({"a": "breast cancer", "b": "cancer", "c": "cancer mastopathy"})
     options = [("breast cancer", 0.6), ("mastopathy", 0.2), ("unheard", 0.2)]
     word = SourceWord("brustkrebs", 0, tuple(Alternative(*o, "lexicon") for o in options))
-    first, second = group_alternatives([word], index)
+    first, second = group_alternatives([word], index)[0]
     assert first.alternatives.keys() == {"breast", "mastopathi"}
     assert first.alternatives["breast"] > first.alternatives["mastopathi"]
     assert second.alternatives.keys() == {"cancer"}

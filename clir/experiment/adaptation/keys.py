@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from clir.errors import InputError
 from clir.evaluate.translation_scores import metric_name
-from clir.recipes.sections import RecipePath, Section, as_list, check_recipe
+from clir.recipes.sections import RecipePath, Section, as_list, check_recipe, filled
 from clir.recipes.topics import TopicSet
 from clir.recipes.translator.keys import TranslatorRecipe
 from clir.runtime.files import StrPath
@@ -80,7 +80,7 @@ class Study(Section):
             for reverse in (False, True)[: 1 + self.both_directions]:
                 source, target = (self.target, language) if reverse else (language, self.target)
                 scored = {"tests": self.tests, "retrieval": None if reverse else self.retrieval}
-                tests = check_recipe(_filled(scored, language), Tests, path)
+                tests = check_recipe(filled(scored, PLACEHOLDER, language), Tests, path)
                 table = {"kind": "translator", "source": source, "target": target}
                 recipes = self._recipes(table | {"reverse": reverse}, language, path)
                 yield Direction(f"{source}-{target}", language, tests, dict(recipes))
@@ -94,17 +94,9 @@ class Study(Section):
             table = table | (step.model_extra or {}) | step.into.get(table["target"], {})
             tables[step.name] = table
             try:
-                yield step.name, check_recipe(_filled(table, language), TranslatorRecipe, path)
+                yield (
+                    step.name,
+                    check_recipe(filled(table, PLACEHOLDER, language), TranslatorRecipe, path),
+                )
             except InputError as error:
                 raise InputError(f"step {step.name!r}: {error.problem}", path) from None
-
-
-def _filled(value: Any, language: str) -> Any:
-    match value:
-        case str():
-            return value.replace(PLACEHOLDER, language)
-        case list():
-            return [_filled(each, language) for each in value]
-        case dict():
-            return {_filled(key, language): _filled(each, language) for key, each in value.items()}
-    return value

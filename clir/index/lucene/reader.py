@@ -36,6 +36,7 @@ class LuceneIndex(OutsideIndex):
         self._place, self.version = Path(path).resolve(), fingerprint(lucene_commits(path)[-1])
         sample = self._folder.sample(SAMPLE_DOCUMENTS, SAMPLE_CHARACTERS)
         self._has_text = bool(sample)
+        self.knows_documents = self._has_text or self._folder.has_vectors
         name = analyzer_of(self._folder, path, sample)
         log.info("%s: a Lucene index with the analyzer '%s'", path, name)
         chunks: Counter[str] = Counter()

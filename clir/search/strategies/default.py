@@ -1,4 +1,4 @@
-"""The default strategy: weigh every term that the translation suggests, then add feedback."""
+"""The default strategy: weigh the terms that the translation suggests, add feedback, and rank."""
 
 from collections.abc import Mapping, Set
 from dataclasses import asdict, dataclass, field, replace
@@ -8,13 +8,15 @@ from typing import Any
 from clir.context import QueryContext
 from clir.learn.regressors import Regressor
 from clir.query import Query
+from clir.rank.learned import LearnedRanker
+from clir.rank.ranker import Ranker
 from clir.rerank.features import Resources
-from clir.search.strategies.candidates import Candidates
 from clir.search.strategies.feedback import Feedback
 from clir.search.strategies.first_pass import first_pass
+from clir.search.strategies.query_parts import QueryParts
 from clir.search.strategies.strategy import Strategy
 
-FEEDBACK = "feedback"
+FEEDBACK, RANKER = "feedback", "ranker"
 # A query keeps this many terms, and two for each term of the text.
 SPARE_TERMS = 10
 
@@ -25,20 +27,30 @@ class Default(Strategy):
     without: Set[str] = frozenset()
 
     name = "default"
+    uses_predictions = False
     self_contained = True
-    parts = frozenset({"structured", "merge", "synonyms", "encyclopedia", "term-models", FEEDBACK})
+    parts = frozenset(
+        {"structured", "merge", "synonyms", "encyclopedia", "term-models", FEEDBACK, RANKER}
+    )
 
     def query(self, context: QueryContext) -> Query:
         reranker = context.reranker
         models = reranker.term_models if reranker and "term-models" not in self.without else {}
         resources = reranker.resources if reranker else Resources()
-        candidates = first_pass(context, resources, self.without)
-        query = first_query(context, candidates, models.get("first_pass"))
+        if not models:  # an encyclopedia's terms help only where a model weighs them
+            resources = resources._replace(encyclopedia=None)
+        parts = first_pass(context, resources, self.without)
+        query = first_query(context, parts, models.get("first_pass"))
         if FEEDBACK in self.without:
             return query
-        candidates = self.feedback.candidates(context.retriever, query, candidates.length)
-        weights = candidates.weights(models.get("feedback"))
-        return candidates.query(weights, len(query.terms) + self.feedback.terms, query.clauses)
+        parts = self.feedback.parts(context, query, parts.length)
+        weights = parts.weights(models.get("feedback"))
+        expanded = parts.query(weights, len(query.terms) + self.feedback.terms, query.clauses)
+        return replace(expanded, before_feedback=query)
+
+    @cached_property
+    def ranker(self) -> Ranker | None:  # type: ignore[override]
+        return None if RANKER in self.without else LearnedRanker()
 
     def adjusted(self, without: Set[str], feedback: Mapping[str, Any]) -> Strategy:
         return Default(replace(self.feedback, **feedback), frozenset(self.without | without))
@@ -51,6 +63,6 @@ class Default(Strategy):
         return settings | {"without": sorted(self.without - {FEEDBACK})}
 
 
-def first_query(context: QueryContext, candidates: Candidates, model: Regressor | None) -> Query:
+def first_query(context: QueryContext, parts: QueryParts, model: Regressor | None) -> Query:
     size = SPARE_TERMS + 2 * int(context.lengths[0])
-    return candidates.query(candidates.weights(model), size, context.queries[0].clauses)
+    return parts.query(parts.weights(model), size, context.queries[0].clauses)

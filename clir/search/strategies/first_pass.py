@@ -1,33 +1,32 @@
-"""Candidates for the query before feedback: from the translation, thesaurus and encyclopedia."""
+"""The parts of the query before feedback: from the translation, thesaurus and encyclopedia."""
 
 from collections.abc import Mapping, Set
 
 import numpy as np
 
 from clir.context import QueryContext
-from clir.query import Query
+from clir.learn.regressors import Columns
+from clir.query import Query, group_shares
 from clir.rerank.features import Resources
 from clir.rerank.thesaurus import Thesaurus
-from clir.search.strategies.candidates import Candidates, group_shares, with_groups
-from clir.search.strategies.relevance import relevance_model
-from clir.terms.statistics import term_statistics
+from clir.search.strategies.query_parts import QueryParts, with_groups
+from clir.search.strategies.relevance import beliefs_in, relevance_model
+from clir.terms.statistics import BURSTINESS_POWER, TermStatistics, term_statistics
 
 # Weights without training, chosen on the NFCorpus train and dev topics.
 GROUPS = 0.5  # the rest goes to the merged hypotheses
 ALTERNATIVES = 0.02
 SYNONYMS = 0.1
 ARTICLE_TERMS = 0.2
-BURSTINESS_POWER = 0.6
 
 ARTICLES = 3
 TERMS_FROM_ARTICLES = 10
 HYPOTHESES_WITH_SYNONYMS = 3
 
 
-def first_pass(context: QueryContext, resources: Resources, without: Set[str]) -> Candidates:
+def first_pass(context: QueryContext, resources: Resources, without: Set[str]) -> QueryParts:
     """The priors sum to the length of the query in terms."""
     groups = [] if "structured" in without else context.groups
-    present = np.sign(context.counts)
     merged = dict(zip(context.terms, (context.posterior @ context.counts).tolist(), strict=True))
     synonyms: Mapping[str, float] = {}
     articles: Mapping[str, float] = {}
@@ -35,50 +34,66 @@ def first_pass(context: QueryContext, resources: Resources, without: Set[str]) -
         synonyms = _synonyms(context, resources.thesaurus)
     if resources.encyclopedia and "encyclopedia" not in without:
         index = resources.encyclopedia.index
-        articles = relevance_model(index, Query(merged), ARTICLES, TERMS_FROM_ARTICLES).terms
+        keys, scores = index.search([Query(merged)], ARTICLES)[0]
+        articles = relevance_model(
+            index, index.term_vectors(keys), beliefs_in(scores), TERMS_FROM_ARTICLES
+        )
     alternatives = [term for group in groups for term in group.alternatives]
     terms = list(dict.fromkeys([*merged, *alternatives, *synonyms, *articles]))
     statistics = term_statistics(context.retriever, context.retriever.term_numbers(terms))
-    shares = group_shares(groups, terms)
+    shares = group_shares(groups, {term: column for column, term in enumerate(terms)})
     group_weights = np.array([group.weight for group in groups])
-    padding = np.zeros(len(terms) - len(merged))
+    sources = {
+        "merged": _column(merged, terms),
+        "lexicon": group_weights @ shares,
+        "synonym": _column(synonyms, terms),
+        "article": _column(articles, terms),
+    }
+    translated = 1.0 if not groups else 0.0 if "merge" in without else 1 - GROUPS
+    own = translated * sources["merged"] + ALTERNATIVES * sources["lexicon"]
+    own = np.concatenate((GROUPS * group_weights, own * (statistics.documents > 0)))
+    length = max(own.sum(), 1.0)
+    burstiness = np.concatenate((shares @ statistics.burstiness, statistics.burstiness))
+    emphasis = burstiness**BURSTINESS_POWER
+    prior = own * emphasis * (length / max(own @ emphasis, 1e-9))
+    added = SYNONYMS * sources["synonym"] + ARTICLE_TERMS * sources["article"]
+    prior[len(groups) :] += added * (statistics.documents > 0)
+
+    def features() -> Columns:
+        columns = with_groups(
+            shares, sources | _term_features(context, resources, terms, statistics)
+        )
+        return columns | {
+            "prior": prior,
+            "own": own,
+            "length": np.full(len(prior), length),
+            "relative_idf": columns["idf"] - own @ columns["idf"] / length,
+            "relative_burstiness": burstiness - own @ burstiness / length,
+            "certainty": np.concatenate((shares.max(axis=1, initial=0), np.zeros(len(terms)))),
+        }
+
+    return QueryParts(groups, terms, statistics.numbers, shares, prior, features, length)
+
+
+def _term_features(
+    context: QueryContext, resources: Resources, terms: list[str], statistics: TermStatistics
+) -> Columns:
+    present, padding = np.sign(context.counts), np.zeros(len(terms) - len(context.terms))
     columns = {
         "idf": statistics.idf,
         "burstiness": statistics.burstiness,
         "letters": np.array([len(term) for term in terms]),
-        "merged": _column(merged, terms),
         "first": np.concatenate((present[0], padding)),
         "hypotheses": np.concatenate((present.mean(axis=0), padding)),
-        "lexicon": group_weights @ shares,
-        "synonym": _column(synonyms, terms),
-        "article": _column(articles, terms),
     }
     if resources.encyclopedia:
         general = resources.encyclopedia.statistics(terms)
         columns["encyclopedia_idf"] = general.idf
         columns["encyclopedia_burstiness"] = general.burstiness
     if resources.thesaurus:
-        columns["concept"] = (
-            resources.thesaurus.find([[term] for term in terms] or [[]])[:, :1, 0].ravel() >= 0
-        )
-    translated = 1.0 if not groups else 0.0 if "merge" in without else 1 - GROUPS
-    own = translated * columns["merged"] + ALTERNATIVES * columns["lexicon"]
-    own = np.concatenate((GROUPS * group_weights, own * (statistics.documents > 0)))
-    features = with_groups(shares, columns)
-    length = max(own.sum(), 1.0)
-    emphasis = features["burstiness"] ** BURSTINESS_POWER
-    prior = own * emphasis * (length / max(own @ emphasis, 1e-9))
-    added = SYNONYMS * columns["synonym"] + ARTICLE_TERMS * columns["article"]
-    prior[len(groups) :] += added * (statistics.documents > 0)
-    features |= {
-        "prior": prior,
-        "own": own,
-        "length": np.full(len(prior), length),
-        "relative_idf": features["idf"] - own @ features["idf"] / length,
-        "relative_burstiness": features["burstiness"] - own @ features["burstiness"] / length,
-        "certainty": np.concatenate((shares.max(axis=1, initial=0), np.zeros(len(terms)))),
-    }
-    return Candidates(groups, terms, statistics.numbers, shares, prior, features, length)
+        found = resources.thesaurus.find([[term] for term in terms] or [[]])
+        columns["concept"] = found[:, :1, 0].ravel() >= 0
+    return columns
 
 
 def _column(values: Mapping[str, float], terms: list[str]) -> np.ndarray:

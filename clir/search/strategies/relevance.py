@@ -1,10 +1,7 @@
 """A relevance model: the terms that mark a query's top documents."""
 
-from typing import NamedTuple
-
 import numpy as np
 
-from clir.query import Query
 from clir.retrieval import Retriever, TermVectors
 from clir.terms.statistics import term_statistics
 from clir.terms.vectors import document_lengths
@@ -13,23 +10,21 @@ from clir.terms.vectors import document_lengths
 SCORE_POWER = 4
 
 
-class RelevanceModel(NamedTuple):
-    scores: np.ndarray  # of the documents
-    beliefs: np.ndarray  # in the documents; they sum to 1
-    vectors: TermVectors
-    terms: dict[str, float]  # the heaviest terms; their weights sum to 1
+def beliefs_in(scores: np.ndarray, factors: np.ndarray | float = 1.0) -> np.ndarray:
+    """In the top documents. They sum to 1."""
+    beliefs = factors * (scores.astype(np.float64) / scores[:1]) ** SCORE_POWER
+    return beliefs / beliefs.sum()
 
 
 def relevance_model(
-    retriever: Retriever, query: Query, documents: int, size: int
-) -> RelevanceModel:
-    """A term weighs idf × √burstiness × Σ belief × ln(1 + tf) / √length over the documents."""
-    keys, scores = retriever.search([query], documents)[0]
-    vectors = retriever.term_vectors(keys)
-    if not len(keys):
-        return RelevanceModel(scores, scores, vectors, {})
-    beliefs = (scores.astype(np.float64) / scores[0]) ** SCORE_POWER
-    beliefs /= beliefs.sum()
+    retriever: Retriever, vectors: TermVectors, beliefs: np.ndarray, size: int
+) -> dict[str, float]:
+    """The heaviest terms, with weights that sum to 1.
+
+    A term weighs idf × √burstiness × Σ belief × ln(1 + tf) / √length over the documents.
+    """
+    if not len(beliefs):
+        return {}
     scale = np.repeat(beliefs / np.sqrt(document_lengths(vectors)), np.diff(vectors.offsets))
     numbers, places = np.unique(vectors.terms, return_inverse=True)
     statistics = term_statistics(retriever, numbers)
@@ -38,5 +33,4 @@ def relevance_model(
     weights *= statistics.idf * np.sqrt(statistics.burstiness) * (statistics.documents > 1)
     heaviest = np.argsort(-weights, kind="stable")[: min(size, np.count_nonzero(weights))]
     shares = weights[heaviest] / weights[heaviest].sum()
-    terms = dict(zip(retriever.term_texts(numbers[heaviest]), shares.tolist(), strict=True))
-    return RelevanceModel(scores, beliefs, vectors, terms)
+    return dict(zip(retriever.term_texts(numbers[heaviest]), shares.tolist(), strict=True))

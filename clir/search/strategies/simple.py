@@ -18,7 +18,7 @@ class FirstBest(Strategy):
 
     name = "first-best"
     self_contained = True
-    uses_reranker = False
+    uses_reranker = uses_predictions = False
 
     def query(self, context: QueryContext) -> Query:
         return context.queries[0]
@@ -61,6 +61,7 @@ class Structured(Strategy):
     """A group for each source word. A translator with no lexicon gives the merged hypotheses."""
 
     name = "structured"
+    uses_predictions = False
     self_contained = True
 
     def query(self, context: QueryContext) -> Query:

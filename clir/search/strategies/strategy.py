@@ -6,6 +6,7 @@ from typing import Any, Protocol
 from clir.adapter import Stage
 from clir.context import QueryContext
 from clir.query import Query
+from clir.rank.ranker import Ranker
 from clir.rerank.reranker import Reranker
 from clir.translation import Translator
 
@@ -15,6 +16,10 @@ class Strategy(Stage, Protocol):
 
     # Whether a reranker has any say in its query or in the translation that it offers.
     uses_reranker: bool = True
+    # Whether its query depends on the reranker's predictions for the hypotheses.
+    uses_predictions: bool = True
+    # Its own last stage, which comes before any other ranker.
+    ranker: Ranker | None = None
     # What `adjusted` can leave out.
     parts: Set[str] = frozenset()
 

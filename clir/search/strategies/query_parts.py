@@ -1,6 +1,6 @@
 """Parts that a query might have, and the weighing that makes a query of them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from clir.query import Clause, Group, Query
 TRUSTED_LENGTH = 2
 
 
-class Candidates(NamedTuple):
+class QueryParts(NamedTuple):
     """`prior` and the features have a value for each group and then for each term.
 
     `prior` is the weight without training; a term model predicts the logarithm of a factor for it.
@@ -24,14 +24,14 @@ class Candidates(NamedTuple):
     numbers: np.ndarray
     shares: np.ndarray  # groups by terms
     prior: np.ndarray
-    features: Columns
+    features: Callable[[], Columns]  # only a term model needs them
     length: float  # of the text, in terms
 
     def weights(self, model: Regressor | None) -> np.ndarray:
         if model is None:
             return self.prior
         trust = min(1.0, TRUSTED_LENGTH / self.length)
-        return self.prior * np.exp(trust * model.predict(model.samples(self.features)))
+        return self.prior * np.exp(trust * model.predict(model.samples(self.features())))
 
     def query(self, weights: np.ndarray, size: int, clauses: tuple[Clause, ...] = ()) -> Query:
         """All groups, and the `size` heaviest terms."""
@@ -44,15 +44,6 @@ class Candidates(NamedTuple):
             tuple(Group(weight, group.alternatives) for group, weight in groups if weight > 0),
             clauses,
         )
-
-
-def group_shares(groups: Sequence[Group], terms: Sequence[str]) -> np.ndarray:
-    columns = {term: column for column, term in enumerate(terms)}
-    shares = np.zeros((len(groups), len(terms)))
-    for row, group in enumerate(groups):
-        for term, share in group.alternatives.items():
-            shares[row, columns[term]] = share
-    return shares
 
 
 def with_groups(shares: np.ndarray, columns: Columns) -> Columns:

@@ -1,0 +1,117 @@
+"""Training a ranking model: the searches of judged topics, as each of its networks meets them."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from clir.context import QueryContext
+from clir.errors import InputError
+from clir.learn.folds import FOLDS
+from clir.learn.network import Network
+from clir.neural.ranker import NeuralRanker
+from clir.rank.learned import Candidates, LearnedRanker
+from clir.rank.model import RankingModel, network_name
+from clir.rank.ranker import Hits
+from clir.rank.training import (
+    NOTHING_TO_LEARN,
+    Example,
+    JudgedTopic,
+    fit,
+    fit_folds,
+    held_out_scores,
+)
+from clir.retrieval import Retriever
+from clir.runtime.progress import stage, track
+from clir.runtime.threads import thread_map
+from clir.search.strategies.default import FEEDBACK, Default
+
+# The cross-encoder is slow and its networks have few signals, so it reads one topic in so many.
+CROSS_STRIDE = 4
+_WITH_FEEDBACK, _WITHOUT = Default(), Default(without={FEEDBACK})
+
+
+class Trained(NamedTuple):
+    model: RankingModel
+    folds: list[RankingModel]
+    # nDCG@10 under cross-validation, by network and by set of topics.
+    scores: dict[str, dict[str, float]]
+
+
+def train_ranking_model(
+    topics: list[JudgedTopic],
+    neural: Callable[[Retriever], NeuralRanker],
+    start: RankingModel | None,
+    *,
+    validate: bool = False,
+    ablate: bool = False,
+) -> Trained:
+    """`neural` gives a collection's models. A network without examples stays as in `start`."""
+    starts: Mapping[str, Network] = start.networks if start else {}
+    networks, scores = dict(starts), {}
+    folds = [dict(starts) for _ in range(FOLDS if validate else 0)]
+
+    def train(found: Mapping[str, list[Example]]) -> None:
+        for name, examples in found.items():
+            with stage(f"Fitting the network {name}"):
+                if not (network := fit(examples, starts.get(name))):
+                    continue
+                networks[name] = network
+                if validate:
+                    held_out = fit_folds(examples, starts.get(name))
+                    scores[name] = held_out_scores(examples, held_out)
+                    for own, fitted in zip(folds, held_out, strict=True):
+                        own.update({name: fitted} if fitted else {})
+
+    def first_stage(context: QueryContext) -> Iterator[Candidates]:
+        dense = replace(neural(context.retriever), cross_encoder=None)
+        for hits in (_hits(context, strategy) for strategy in (_WITH_FEEDBACK, _WITHOUT)):
+            if len(hits):
+                yield LearnedRanker().candidates(context, hits)
+            if dense.vectors and dense.has_candidates(context, hits):
+                yield dense.candidates(context, hits)
+
+    def second_stage(context: QueryContext) -> Iterator[Candidates]:
+        whole = replace(neural(context.retriever), model=RankingModel(networks))
+        hits = _hits(context, _WITH_FEEDBACK)
+        for ranker in dict.fromkeys([whole, replace(whole, vectors=None)]):
+            if ranker.cross_encoder and ranker.has_candidates(context, hits):
+                ranked = replace(ranker, cross_encoder=None).rank(context, hits)
+                yield ranker.cross_candidates(context, ranked)
+
+    found = _examples(topics, first_stage, "Signals")
+    usual = found.get(network_name(feedback=True), [])
+    if not any(example.candidates.gains.any() for example in usual):
+        raise InputError(NOTHING_TO_LEARN)
+    train(found)
+    if neural(topics[0].context.retriever).cross_encoder:
+        train(_examples(topics[::CROSS_STRIDE], second_stage, "Cross-encoding"))
+    if ablate:
+        scores |= _ablation(usual)
+    return Trained(RankingModel(networks), list(map(RankingModel, folds)), scores)
+
+
+def _hits(context: QueryContext, strategy: Default) -> Hits:
+    query = context.queries[0] if context.is_empty else strategy.query(context)
+    return Hits(context.retriever, query, *context.search(query, LearnedRanker.depth))
+
+
+def _examples(
+    topics: list[JudgedTopic], candidates: Callable[[QueryContext], Iterable[Candidates]], step: str
+) -> dict[str, list[Example]]:
+    def of_topic(topic: JudgedTopic) -> list[tuple[str, Example]]:
+        return [(each.network, Example.of(topic, each)) for each in candidates(topic.context)]
+
+    examples = defaultdict(list)
+    for own in track(thread_map(of_topic, topics), step, len(topics)):
+        for name, example in own:
+            examples[name].append(example)
+    return dict(sorted(examples.items()))
+
+
+def _ablation(examples: list[Example]) -> dict[str, Any]:
+    groups = dict.fromkeys(signal.partition(":")[0] for signal in examples[0].signals)
+    return {
+        f"without {group}": held_out_scores(examples, fit_folds(examples, None, group))
+        for group in track(groups, "Groups of signals")
+    }

@@ -1,0 +1,120 @@
+"""The learned ranker as users meet it."""
+
+import json
+import random
+import shutil
+
+import pytest
+
+import clir
+from clir.learn.folds import fold
+from clir.rank.made_topics import from_sentences, from_titles
+from clir.rank.model import RankingModel
+from clir.retrieval import Document
+from clir.text.analyzer import Analyzer
+from tests import manual
+
+
+@pytest.fixture(scope="module")
+def nfcorpus(data, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("nfcorpus")
+    clir.build_index(data / "nfcorpus/docs.jsonl.gz", folder)
+    return clir.Searcher.open(folder, strategy="default")
+
+
+@pytest.mark.parametrize("words", ["tea stroke", "soy bone", "eggs cancer", "iron children"])
+def test_both_parts_of_a_need_are_met_where_documents_meet_them(nfcorpus, words):
+    index, both = nfcorpus.retriever, " AND ".join(words.split())
+    able = {hit.id for hit in clir.Searcher(index).search(both, 1000).hits}
+    top = [hit.id for hit in nfcorpus.search(words, 5).hits]
+    assert len(able.intersection(top)) >= min(len(able), 4) > 0
+
+
+def test_feedback_holds_back_when_no_document_covers_the_query(tmp_path):
+    def added(texts):
+        clir.build_index(dict(enumerate([*texts, "lung", "skin", "seed oil"])), tmp_path / "index")
+        searcher = clir.Searcher.open(tmp_path / "index", strategy="default")
+        query = searcher.rewrite("flax gout").query
+        return sum(query.terms.values()) - sum(query.before_feedback.terms.values())
+
+    apart, together = added(["flax seed", "gout seed"]), added(["flax gout seed", "gout seed"])
+    assert apart == pytest.approx(together / 2, rel=0.1)
+
+
+def test_explain_says_why_a_document_stands_where_it_does(clir, demo):
+    models = "--index", demo.index, "--translator", demo.translator("de")
+    arguments = "explain", *models, "Blut und Diabetes", "--document", "doc37"
+    *top, asked = json.loads(clir(*arguments, "--json").stdout)["documents"]
+    hits = clir("search", *models, "Blut und Diabetes").stdout.splitlines()
+    assert [each["id"] for each in top] == [line.split("\t")[1] for line in hits]
+    assert top[0]["concepts"] == {"blut": 1, "diabetes": 1} and top[0]["reasons"]["coverage"] > 0
+    assert (asked["id"], asked["concepts"]["diabetes"]) == ("doc37", 0)
+    assert "neighbours" in clir(*arguments).stdout
+    assert "no document 'x'" in clir(*arguments[:-1], "x", fails=True).stderr
+
+
+def test_made_topics_are_hidden_from_their_collection():
+    draw, words = random.Random(0), [f"word{letter * 3}" for letter in "bcdfghklmnpqrt"]
+
+    def sentence():
+        return " ".join(draw.sample(words, 7)).capitalize() + "."
+
+    texts = [" ".join(sentence() for _ in range(5)) for _ in range(60)]
+    documents = [Document(str(n), " ".join(draw.sample(words, 3)), t) for n, t in enumerate(texts)]
+    hidden, topics = from_sentences(documents, Analyzer(), 20, draw)
+    assert len(topics) == 20
+    assert not any(topic.text in document.text for topic in topics for document in hidden)
+    hidden, topics = from_titles(documents, Analyzer(), 30, draw)
+    assert not any(document.title for document in hidden)
+    assert {topic.kind for topic in topics} == {"title", "broad", "two-part"}
+    for _, text, relevant in topics:
+        assert all({*text.split()} <= {*documents[int(id)].title.split()} for id in relevant)
+
+
+def test_the_manuals_model_is_trained_and_never_ranks_its_own_topics(demo, tmp_path, monkeypatch):
+    work = shutil.copytree(demo.folder, tmp_path / "work")
+    monkeypatch.chdir(work)
+    recipe, suite = manual.blocks("ranking", "toml")
+    (work / "rank").mkdir(exist_ok=True)
+    (work / "rank/mine.toml").write_text(recipe)
+    (work / "runs/mine.toml").write_text(suite)
+    explained, trained, table = manual.run_all("ranking", work)
+    assert "lacks" in explained and "terms+feedback" in trained and "\tdoc37\t" in trained
+    assert "train nDCG@10" in table and "test nDCG@10" in table
+
+    topics, run = (
+        clir.read_topics("topics/sample.train.de.tsv"),
+        clir.read_run("runs/mine/train/mine.de.run"),
+    )
+    for topic, hits in run.items():
+        for held_out in (fold(topic), None):
+            model = RankingModel.open("rank/mine", held_out)
+            searcher = clir.Searcher.open(demo.index, demo.translator("de"), ranking_model=model)
+            same = searcher.search(topics[topic], 1).hits[0].score == pytest.approx(
+                max(hits.values())
+            )
+            assert same == (held_out is not None) or len(hits) == 1
+
+
+def test_a_suite_checks_its_claims(demo, tmp_path):
+    def check(keys, expect=""):
+        (tmp_path / "s.toml").write_text(
+            f"""kind = "suite"
+            index = '{demo.folder}/index/{{collection}}'
+            translators.de = '{demo.translator("de")}'
+            systems = [{{ name = "none", queries = "untranslated" }}]
+            {keys}
+            [[sets]]
+            name = "a"
+            collection = "sample"
+            topics.qrels = '{demo.folder}/qrels/sample.test.txt'
+            topics.files.de = '{demo.folder}/topics/sample.test.de.tsv'
+            {expect}"""
+        )
+        return clir.run_recipe(tmp_path / "s.toml", check=True)
+
+    assert " -" in check('not_below.first-best = ["none"]').splitlines()[2]
+    with pytest.raises(clir.ClirError, match="a P@10: 'none' is below 'first-best'"):
+        check('not_below.none = ["first-best"]')
+    with pytest.raises(clir.ClirError, match="a: 'none' has MAP"):
+        check("", "expect.none.MAP = 0.99")
