@@ -14,8 +14,9 @@ from clir.learn.network import Network
 STARTS, UNITS = 3, 64
 EPOCHS, BATCH_TOPICS = 12, 32
 STEP, DECAY = 6e-3, 0.3
-# A network that goes on from another takes small steps, and decays towards that one.
-LATER_STEP, LATER_DECAY = 1e-3, 10.0
+# A network that goes on from another takes small steps, and decays towards that one. The decay
+# is halved at so many topics, since a prior should give way to evidence.
+LATER_STEP, LATER_DECAY, HALVING_TOPICS = 1e-3, 10.0, 1000
 # Only pairs with a document in the top so many count.
 CUTOFF = 20
 _MOMENTUM, _SQUARED_MOMENTUM = 0.9, 0.999
@@ -44,7 +45,8 @@ def fit_network(signals: Sequence[str], lists: Sequence[CandidateList]) -> Netwo
 
 def refit_network(start: Network, lists: Sequence[CandidateList]) -> Network:
     """With few topics it stays near `start`."""
-    weights = _descend(start, lists, LATER_STEP, LATER_DECAY, start[3:], np.random.default_rng(0))
+    decay = LATER_DECAY / (1 + len(lists) / HALVING_TOPICS)
+    weights = _descend(start, lists, LATER_STEP, decay, start[3:], np.random.default_rng(0))
     return Network(*start[:3], *weights)
 
 

@@ -43,12 +43,12 @@ def test_feedback_holds_back_when_no_document_covers_the_query(tmp_path):
 
 def test_explain_says_why_a_document_stands_where_it_does(clir, demo):
     models = "--index", demo.index, "--translator", demo.translator("de")
-    arguments = "explain", *models, "Blut und Diabetes", "--document", "doc37"
+    arguments = "explain", *models, "Blut und Diabetes", "--document", "doc02"
     *top, asked = json.loads(clir(*arguments, "--json").stdout)["documents"]
     hits = clir("search", *models, "Blut und Diabetes").stdout.splitlines()
     assert [each["id"] for each in top] == [line.split("\t")[1] for line in hits]
     assert top[0]["concepts"] == {"blut": 1, "diabetes": 1} and top[0]["reasons"]["coverage"] > 0
-    assert (asked["id"], asked["concepts"]["diabetes"]) == ("doc37", 0)
+    assert (asked["id"], asked["concepts"]["diabetes"]) == ("doc02", 0)
     assert "neighbours" in clir(*arguments).stdout
     assert "no document 'x'" in clir(*arguments[:-1], "x", fails=True).stderr
 
