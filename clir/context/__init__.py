@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from itertools import repeat
 
+import numpy as np
+
 from clir.context.alternatives import group_alternatives
 from clir.context.concepts import Concepts
 from clir.learn.regressors import MissingFeature
@@ -11,6 +13,8 @@ from clir.rerank.reranker import Prediction, Reranker
 from clir.rerank.topic import DEPTH, TranslatedTopic
 from clir.retrieval import Ranking, Retriever
 from clir.runtime.lazy import lazy
+from clir.terms.statistics import TermStatistics, term_statistics
+from clir.text import pronoun
 from clir.text.queries import negated_tokens
 from clir.translation import SourceWord, Translator
 
@@ -52,13 +56,28 @@ class QueryContext(TranslatedTopic):
         source = self.translation.source
         words = [(source[position], own) for position, own in self._groups_by_position.items()]
         if not words:
-            held = zip(self.queries[0].terms, self.statistics.documents.tolist(), strict=False)
+            terms = list(self.queries[0].terms)
+            held = zip(terms, self.term_statistics(terms).documents.tolist(), strict=True)
             words = [(term, [Group(1.0, {term: 1.0})]) for term, documents in held if documents]
         return Concepts.of(words, self.retriever)
 
     @lazy
     def _groups_by_position(self) -> dict[int, list[Group]]:
-        return group_alternatives(self.source_words, self.retriever)
+        return group_alternatives(self.source_words, self.retriever, self._ignored)
+
+    @lazy
+    def _ignored(self) -> frozenset[str]:
+        """`I have a rash` must not find diseases of type I."""
+        texts = (hypothesis.text for hypothesis in self.hypotheses)
+        found = self.retriever.analyzer.language == "en" and pronoun.is_pronoun(texts)
+        return frozenset([pronoun.TERM] if found else [])
+
+    def term_statistics(self, terms: Sequence[str]) -> TermStatistics:
+        """A term that asks for nothing here is as one that no document holds."""
+        numbers = self.retriever.term_numbers(terms)
+        if self._ignored:
+            numbers = np.where([term in self._ignored for term in terms], -1, numbers)
+        return term_statistics(self.retriever, numbers)
 
     @property
     def is_empty(self) -> bool:

@@ -1,6 +1,6 @@
 """From a source word's alternatives to groups of terms that pool their tf and df."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 from clir.query import Group
 from clir.retrieval import Retriever
@@ -12,14 +12,19 @@ LEAST_WEIGHT = 0.02
 TRUST_POWER = 0.3
 
 
-def group_alternatives(words: Sequence[SourceWord], retriever: Retriever) -> dict[int, list[Group]]:
+def group_alternatives(
+    words: Sequence[SourceWord], retriever: Retriever, ignored: Set[str]
+) -> dict[int, list[Group]]:
     """By position: a group for each word, and more where its alternatives have several terms.
 
     `breast cancer` must count as two terms, so the rarest term of each alternative goes to the
     word's first group, the next rarest to its second, and so on. Probability that falls on stop
     words lowers the weight; probability on words that the collection lacks is shared out.
     """
-    analyse = retriever.analyzer.terms
+
+    def analyse(text: str) -> list[str]:
+        return [term for term in retriever.analyzer.terms(text) if term not in ignored]
+
     analysed = [[analyse(option.text) for option in word.alternatives] for word in words]
     distinct = list({term for options in analysed for terms in options for term in terms})
     frequencies = retriever.document_frequencies(retriever.term_numbers(distinct))

@@ -47,7 +47,7 @@ class CandidateTerms:
             *query.terms,
         ]
         self.columns = {term: column for column, term in enumerate(dict.fromkeys(listed))}
-        self.statistics = term_statistics(retriever, retriever.term_numbers(list(self.columns)))
+        self.statistics = context.term_statistics(list(self.columns))
         self.sequences = retriever.term_sequences(keys)
         self.lengths = np.diff(self.sequences.offsets)
         self.mean_length = retriever.mean_length or max(self.lengths.mean(), 1)
@@ -133,9 +133,8 @@ class CandidateTerms:
         """Terms by hypotheses: each term's share of the hypothesis's idf."""
         context = self.context
         weights = np.zeros((len(self.columns), len(context.queries)))
-        weights[[self.columns[t] for t in context.terms]] = (
-            context.counts * context.statistics.idf
-        ).T
+        weights[[self.columns[term] for term in context.terms]] = context.counts.T
+        weights *= self.statistics.idf[:, None]
         return weights / np.maximum(weights.sum(axis=0), _TINY)
 
     def _hypotheses(self) -> Columns:

@@ -118,3 +118,21 @@ def test_a_suite_checks_its_claims(demo, tmp_path):
         check('not_below.none = ["first-best"]')
     with pytest.raises(clir.ClirError, match="a: 'none' has MAP"):
         check("", "expect.none.MAP = 0.99")
+
+
+@pytest.mark.parametrize(
+    ("text", "numeral"),
+    [
+        ("I have a rash", False),
+        ("rash when I swim, and I itch", False),
+        ("Why can't I swim", False),
+        ("type I rash", True),
+        ("troponin I rises", True),
+        ("I have a rash of type I", True),
+        ("rash and I 131", True),
+    ],
+)
+def test_the_pronoun_i_finds_no_disease_of_type_i(text, numeral, tmp_path):
+    clir.build_index({"numeral": "mucolipidosis I", "other": "rash"}, tmp_path / "index")
+    hits = clir.Searcher.open(tmp_path / "index", strategy="default").search(text).hits
+    assert ("numeral" in [hit.id for hit in hits]) == numeral

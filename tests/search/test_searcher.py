@@ -61,7 +61,7 @@ def test_an_alternative_of_two_words_counts_as_two_terms(index_of):
     index = index_of({"a": "breast cancer", "b": "cancer", "c": "cancer mastopathy"})
     options = [("breast cancer", 0.6), ("mastopathy", 0.2), ("unheard", 0.2)]
     word = SourceWord("brustkrebs", 0, tuple(Alternative(*o, "lexicon") for o in options))
-    first, second = group_alternatives([word], index)[0]
+    first, second = group_alternatives([word], index, set())[0]
     assert first.alternatives.keys() == {"breast", "mastopathi"}
     assert first.alternatives["breast"] > first.alternatives["mastopathi"]
     assert second.alternatives.keys() == {"cancer"}

@@ -11,7 +11,7 @@ from clir.rerank.features import Resources
 from clir.rerank.thesaurus import Thesaurus
 from clir.search.strategies.query_parts import QueryParts, with_groups
 from clir.search.strategies.relevance import beliefs_in, relevance_model
-from clir.terms.statistics import BURSTINESS_POWER, TermStatistics, term_statistics
+from clir.terms.statistics import BURSTINESS_POWER, TermStatistics
 
 # Weights without training, chosen on the NFCorpus train and dev topics.
 GROUPS = 0.5  # the rest goes to the merged hypotheses
@@ -40,7 +40,7 @@ def first_pass(context: QueryContext, resources: Resources, without: Set[str]) -
         )
     alternatives = [term for group in groups for term in group.alternatives]
     terms = list(dict.fromkeys([*merged, *alternatives, *synonyms, *articles]))
-    statistics = term_statistics(context.retriever, context.retriever.term_numbers(terms))
+    statistics = context.term_statistics(terms)
     shares = group_shares(groups, {term: column for column, term in enumerate(terms)})
     group_weights = np.array([group.weight for group in groups])
     sources = {
