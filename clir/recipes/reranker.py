@@ -49,7 +49,7 @@ class RerankerRecipe(TrainingRecipe):
     encyclopedia: RecipePath | None = None
     thesaurus: RecipePaths = []
     faithfulness: float = Field(0.5, ge=0, le=10)
-    term_models: bool = True
+    term_models: bool = False
     ablate_groups: bool = False
 
 

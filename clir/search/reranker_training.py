@@ -29,7 +29,7 @@ def train_reranker(
     *,
     made: Sequence[JudgedTopic] = (),
     faithfulness: float = 0,
-    term_models: bool = True,
+    term_models: bool = False,
     validate: bool = False,
     ablate: bool = False,
 ) -> tuple[Reranker, dict[str, Any]]:

@@ -110,7 +110,8 @@ class Service:
             try:
                 for text in (f"{a} {b} {a}{c} {b[1:]}q zyxwvutin", f"{a} AND {b} OR {c} NOT {b}"):
                     result = searcher.search(text)
-                    _ = result.rewrite.words, [self.index.document(id) for id, _ in result.hits]
+                    _ = result.rewrite.words, result.rewrite.candidates
+                    _ = [self.index.document(id) for id, _ in result.hits]
             except ServiceError as error:
                 log.warning("A remote translator is not answering yet: %s", error)
         for systems in self.systems.values():

@@ -67,7 +67,6 @@ RERANKER = """kind = "reranker"
 plugins = "../mine.py"
 index = "../index/sample"
 translators.de = "../translate/sample-de-en"
-term_models = false
 topics = [{ qrels = "../qrels/sample.train.txt", files.de = "../topics/sample.train.de.tsv" }]
 """
 MODELS = "index/sample", "translate/sample-de-en", "rerank/mine"

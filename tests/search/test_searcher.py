@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from clir import ClirError, Searcher
+from clir import ClirError, Searcher, run_recipe
 from clir.context.alternatives import group_alternatives
 from clir.formats.runs import read_run
 from clir.formats.topics import read_topics
@@ -38,13 +38,20 @@ def test_nothing_to_search_for_gives_no_hits(german, strategy, query):
     assert replace(german, strategy=strategy, translator=None).search(query).hits == []
 
 
-@pytest.mark.parametrize("part", sorted(Default.parts - {"term-models", "ranker"}))
-def test_each_part_of_the_default_strategy_takes_effect(german, part):
+@pytest.fixture(scope="module")
+def with_term_models(demo, tmp_path_factory):
+    work = shutil.copytree(demo.folder, tmp_path_factory.mktemp("terms") / "work")
+    recipe = work / "rerank/sample.toml"
+    recipe.write_text(f"term_models = true\n{recipe.read_text()}\n[[made_topics]]\n")
+    run_recipe(recipe)
+    return Searcher.open(demo.index, demo.translator("de"), work / "rerank/sample")
+
+
+@pytest.mark.parametrize("part", sorted(Default.parts))
+def test_each_part_of_the_default_strategy_takes_effect(with_term_models, part):
     text = "Schmerzen in der Brust und hoher Blutdruck"
-    assert (
-        replace(german, strategy=Default(without={part})).rewrite(text).query
-        != german.rewrite(text).query
-    )
+    without = replace(with_term_models, strategy=Default(without={part}))
+    assert without.search(text).hits != with_term_models.search(text).hits
 
 
 def test_feedback_finds_documents_without_the_querys_words(index_of):
