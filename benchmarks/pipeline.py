@@ -18,7 +18,7 @@ from clir.text.tokenizer import tokenize
 from clir.translate.open import open_decoder
 from clir.translation import RETRIEVAL
 
-DEFAULT_SECONDS = 0.010
+DEFAULT_SECONDS = 0.005
 # The steps of one search share what they recover, but no later round may find it remembered.
 WORDS_OF_A_QUERY = 16
 
@@ -47,7 +47,7 @@ def measure(bench: Bench) -> Iterator[Comparison]:
 
     seconds = seconds_per_item(lambda text: searcher.search(text).rewrite.candidates, texts)
     work = "the same, with every hypothesis' predicted P@10"
-    yield Comparison(work, Result("clir", seconds), target_seconds=DEFAULT_SECONDS)
+    yield Comparison(work, Result("clir", seconds), target_seconds=2 * DEFAULT_SECONDS)
 
     batch = {str(place): text for place, text in enumerate(texts * 10)}
     seconds = seconds_per_item(lambda topics: searcher.run(topics, 10), [batch], rounds=3)

@@ -13,6 +13,7 @@ from clir.runtime.files import MANIFEST
 from clir.runtime.progress import log
 from clir.search.models import Models
 from clir.search.searcher import Searcher
+from clir.search.strategies.default import Default
 from clir.server.detect import Detector, Usage, collection_usage, vocabulary_usage
 from clir.server.matches import Matcher
 from clir.server.settings import Settings
@@ -43,6 +44,9 @@ class Service:
         self.manifests = manifests(settings)  # first, so that no rebuild goes unnoticed
         search = dict(settings.search)
         models, weights = Models(search.pop("plugins", ())), search.pop("weights", RETRIEVAL)
+        # Queries that need no translation are ranked as well as those that do.
+        if settings.translators and not search.get("strategy"):
+            search["strategy"] = Default.name
         opening = partial(Searcher.open, settings.index, models=models, **search)
         plain = opening(without=set(search.get("without", ())) - RECOVERY_PARTS)
         self.index = index = plain.retriever
