@@ -45,6 +45,7 @@ class TermSequences(NamedTuple):
     offsets: np.ndarray  # int64
     terms: np.ndarray  # int32 term numbers
     title_sizes: np.ndarray  # int32
+    ordered: bool = True  # False if the engine does not know the order
 
 
 class TextAnalyzer(Protocol):
@@ -106,9 +107,8 @@ class Retriever(Protocol):
         documents = [self.document(id) for id in self.document_ids(keys)]
         if documents and not any(each and (each.title or each.text) for each in documents):
             offsets, terms, counts = self.term_vectors(keys)
-            return TermSequences(
-                offsets_of(counts)[offsets], terms.repeat(counts), np.zeros(len(keys), np.int32)
-            )
+            titles = np.zeros(len(keys), np.int32)
+            return TermSequences(offsets_of(counts)[offsets], terms.repeat(counts), titles, False)
         return analysed(self, [each[1:] if each else ("", "") for each in documents])
 
     @property

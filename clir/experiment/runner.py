@@ -1,13 +1,12 @@
 """Makes and scores the runs of an experiment, opening only the models that stale runs need."""
 
-import json
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from clir.artefact import read_manifest
 from clir.bm25 import BM25
 from clir.errors import InputError
 from clir.evaluate.measures import evaluate
@@ -22,15 +21,19 @@ from clir.formats.runs import read_run, write_run
 from clir.formats.topic_ids import check_shared_topics, rewrite_topic_ids
 from clir.hub import model_files
 from clir.index.open import index_files
-from clir.learn.folds import fold, need_of
+from clir.learn.folds import FOLDS
 from clir.plugins import Plugins
+from clir.rank.learned import LearnedRanker
+from clir.rank.model import KIND as RANKING_MODEL
+from clir.rank.model import RankingModel, shipped_model, topic_digest
 from clir.recipes.index import ensure_engine
 from clir.recipes.ranking_model import ensure_ranking_model
 from clir.recipes.reranker import ensure_reranker
 from clir.recipes.topics import TopicSet
 from clir.recipes.translator import ensure_translator
 from clir.recipes.vectors import ensure_vectors
-from clir.runtime.files import MANIFEST, fingerprint
+from clir.rerank.reranker import KIND as RERANKER
+from clir.runtime.files import fingerprint
 from clir.runtime.progress import log, stage
 from clir.search.models import Models
 from clir.search.searcher import Searcher
@@ -93,7 +96,7 @@ class Runner:
             if system.queries == "oracle":
                 run, ranks = oracle_run(searcher, texts, topics.qrels, depth)
             else:
-                run, ranks = self._run(searcher, names, texts, topics.keys.qrels), {}
+                run, ranks = self._run(searcher, names, texts, topics), {}
             outcome = Outcome(evaluate(topics.qrels, run, self.measures), ranks)
             store.claim_folder(self.folder)
             write_run(path, run, path.stem, settings=settings, inputs=inputs)
@@ -110,34 +113,30 @@ class Runner:
         return ensure_reranker(path, self._given, BM25(k1, b), self.folder / RERANKERS)
 
     def _run(
-        self, searcher: Searcher, names: dict[str, Any], texts: dict[str, str], qrels: Path
+        self, searcher: Searcher, names: dict[str, Any], texts: dict[str, str], topics: Topics
     ) -> Run:
-        """A topic that trained a cross-validated ranking model gets the model of its fold."""
-        path, depth = names["ranking_model"], self.recipe.depth
-        trained = self._trained_on(path, qrels)
-        reranker = searcher.reranker
+        """A topic that trained a cross-validated ranking model gets one that never saw it."""
+        reranker, qrels, depth = searcher.reranker, topics.keys.qrels, self.recipe.depth
         has_a_say = reranker and (reranker.term_models or searcher.strategy.uses_predictions)
-        if has_a_say and self._trained_on(names["reranker"], qrels):
+        if has_a_say and self._fingerprint(qrels) in _input_digests(names["reranker"]):
             self._warn(_IN_SAMPLE, names["reranker"], qrels)
-        if not (trained and trained["cross_validate"] and searcher.learned):
-            if trained:
-                self._warn(_IN_SAMPLE, path, qrels)
+        ranker, path = searcher.learned or searcher.strategy.ranker, names["ranking_model"]
+        if not isinstance(ranker, LearnedRanker):
             return searcher.run(texts, depth)
-        folds = {topic: fold(need_of(topic, re.compile(trained["need"]))) for topic in texts}
+        models = [ranker.model or shipped_model()]
+        if path and read_manifest(path, RANKING_MODEL)["settings"]["cross_validate"]:
+            models += [self.models.ranking_model(path, number) for number in range(FOLDS)]
+        shares: dict[RankingModel, dict[str, str]] = {}
+        for topic, text in texts.items():
+            digest = topic_digest(topic, topics.qrels.get(topic, {}))
+            model = next((model for model in models if digest not in model.seen), None)
+            if model is None:
+                self._warn(_IN_SAMPLE, path or "the shipped ranking model", f"topics of {qrels}")
+            shares.setdefault(model or models[0], {})[topic] = text
         run = Run({topic: {} for topic in texts})
-        for number in set(folds.values()):
-            ranker = replace(searcher.learned, model=self.models.ranking_model(path, number))
-            own = {topic: text for topic, text in texts.items() if folds[topic] == number}
-            run.update(replace(searcher, learned=ranker).run(own, depth))
+        for model, own in shares.items():
+            run.update(replace(searcher, learned=replace(ranker, model=model)).run(own, depth))
         return run
-
-    def _trained_on(self, model: Path | None, qrels: Path) -> dict[str, Any] | None:
-        """The model's settings, if these judgments are among its inputs."""
-        if model is None:
-            return None
-        manifest = json.loads((model / MANIFEST).read_bytes())
-        digests = [digest for _, digest in manifest["inputs"]]
-        return manifest["settings"] if self._fingerprint(qrels) in digests else None
 
     def _built(self, system: System, language: str, topics: Topics) -> dict[str, Any]:
         """The arguments of `Searcher.open` that name models."""
@@ -180,3 +179,7 @@ class Runner:
             problem = f"translates from '{searcher.translator.source_language}', not '{language}'"
             raise InputError(problem, str(names["translator"]))
         return searcher
+
+
+def _input_digests(reranker: Path) -> list[str]:
+    return [digest for _, digest in read_manifest(reranker, RERANKER)["inputs"]]

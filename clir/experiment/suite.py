@@ -1,6 +1,9 @@
 """A suite: the same systems on several sets of topics, in one table."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -74,19 +77,24 @@ def run_suite(path: StrPath, *, check: bool = False, plugins: Any = ()) -> str:
     experiments = [_experiment(suite, each, path) for each in suite.sets]
     if len({_folder(folder, each) for each in suite.sets}) < len(suite.sets):
         raise InputError("sets: two have the same name", path)
+    named = {*suite.not_below, *chain.from_iterable(suite.not_below.values())}
+    expects = any(each.expect for each in suite.sets) or any(
+        system.expect for recipe in experiments for system in recipe.points
+    )
+    if check and not (expects or any(suite.not_below.values())):
+        raise InputError("there is no 'expect' or 'not_below', so there is nothing to check", path)
     store.check_folder(folder)
     store.claim_folder(folder)
     columns, faults = [], []
     for each, recipe in zip(suite.sets, experiments, strict=True):
         with stage(each.name):
             report = run_keys(recipe, _folder(folder, each), path, plugins)
-        own = [Column(each, report, measure) for measure in recipe.measures]
-        columns += own
-        faults += [
-            f"{each.name}: {fault}" for fault in report.missed(each.expect, recipe.tolerance)
-        ]
+        columns += [Column(each, report, measure) for measure in recipe.measures]
+        expected = {system.name: system.expect for system in report.rows.systems} | each.expect
+        with _naming(each, path):
+            faults += [f"{each.name}: {f}" for f in report.missed(expected, recipe.tolerance)]
     systems = list(dict.fromkeys(s.name for column in columns for s in column.report.rows.systems))
-    if unknown := {*suite.not_below, *sum(suite.not_below.values(), [])} - {*systems}:  # noqa: RUF017
+    if unknown := named - {*systems}:
         raise InputError(f"not_below: no system is called '{min(unknown)}'", path)
     header = ["system", *(column.name for column in columns)]
     rows = [[system, *(column.cell(system) for column in columns)] for system in systems]
@@ -96,15 +104,24 @@ def run_suite(path: StrPath, *, check: bool = False, plugins: Any = ()) -> str:
     below = [line for column in columns for line in _below(suite, column)]
     if check and (faults or below):
         raise ClirError(f"{path}: {'; '.join(faults + below)}")
-    baseline = columns[0].report.rows.baseline.name
+    baselines = {column.set.name: column.report.rows.baseline.name for column in columns}
+    baseline, *others = dict.fromkeys(baselines.values())
+    if others:
+        baseline = ", ".join(f"{system} ({name})" for name, system in baselines.items())
     notes = [f"+ and - mark a difference from {baseline} at p < {LEVEL}.", *below]
     return to_text(header, rows) + "\n".join(notes)
 
 
 def _experiment(suite: Suite, own: Set, path: StrPath) -> ExperimentRecipe:
     keys = {"kind": "experiment"} | (suite.model_extra or {}) | (own.model_extra or {})
-    try:
+    with _naming(own, path):
         return check_recipe(filled(keys, PLACEHOLDER, own.collection), ExperimentRecipe, path)
+
+
+@contextmanager
+def _naming(own: Set, path: StrPath) -> Iterator[None]:
+    try:
+        yield
     except InputError as error:
         raise InputError(f"set {own.name!r}: {error.problem}", path) from None
 

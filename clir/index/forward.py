@@ -49,7 +49,7 @@ class Forward:
 
 @kernel
 def encode(sequences: TermSequences) -> Encoded:
-    offsets, serials, title_sizes = sequences
+    offsets, serials, title_sizes, _ = sequences
     code = np.empty(_MOST_BYTES * len(serials), np.uint8)
     code_sizes, sizes = np.empty(len(title_sizes), np.int32), np.empty(len(title_sizes), np.int32)
     place = 0

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from clir.arrays import offsets_of
 from clir.jit import kernel
@@ -67,19 +66,16 @@ def _descend(
         for _ in range(EPOCHS)
         for batch in np.array_split(random.permutation(len(lists)), -(-len(lists) // BATCH_TOPICS))
     ]
-    with threadpool_limits(1):
-        for done, batch in enumerate(batches, 1):
-            slopes = _slopes(
-                weights, np.vstack([inputs[n] for n in batch]), [lists[n] for n in batch]
-            )
-            size = step * (1 - (done - 1) / len(batches))
-            for weight, anchor, mean, square, slope in zip(
-                weights, anchors, means, squares, slopes, strict=True
-            ):
-                mean += (1 - _MOMENTUM) * (slope - mean)
-                square += (1 - _SQUARED_MOMENTUM) * (slope**2 - square)
-                spread = np.sqrt(square / (1 - _SQUARED_MOMENTUM**done)) + 1e-8
-                weight -= size * (mean / (1 - _MOMENTUM**done) / spread + decay * (weight - anchor))
+    for done, batch in enumerate(batches, 1):
+        slopes = _slopes(weights, np.vstack([inputs[n] for n in batch]), [lists[n] for n in batch])
+        size = step * (1 - (done - 1) / len(batches))
+        for weight, anchor, mean, square, slope in zip(
+            weights, anchors, means, squares, slopes, strict=True
+        ):
+            mean += (1 - _MOMENTUM) * (slope - mean)
+            square += (1 - _SQUARED_MOMENTUM) * (slope**2 - square)
+            spread = np.sqrt(square / (1 - _SQUARED_MOMENTUM**done)) + 1e-8
+            weight -= size * (mean / (1 - _MOMENTUM**done) / spread + decay * (weight - anchor))
     return weights
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -87,7 +86,7 @@ def _own_prompts(name: str, stated: Mapping[str, str]) -> Prompts:
     passage = next(filter(None, map(stated.get, ("document", "passage", "corpus"))), "")
     if stated.get("query") or passage:
         return Prompts(stated.get("query") or "", passage)
-    return Prompts("query: ", "passage: ") if _E5.search(Path(name).name) else Prompts("", "")
+    return Prompts("query: ", "passage: ") if _E5.search(name) else Prompts("", "")
 
 
 def _load(kind: str, name: str, torch: Any, **options: Any) -> Any:

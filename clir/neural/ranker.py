@@ -13,7 +13,7 @@ from clir.neural.dense import best_places, dense_signals, standard_cosines
 from clir.neural.models import CrossEncoder
 from clir.neural.vectors import Vectors
 from clir.rank.learned import Candidates, LearnedRanker, above, lexical_candidates
-from clir.rank.model import network_name
+from clir.rank.model import DENSE, network_name
 from clir.rank.ranker import Hits, followed_by
 from clir.rank.signals import candidate_signals
 from clir.retrieval import Retriever
@@ -76,6 +76,9 @@ class NeuralRanker(LearnedRanker):
     def check(self, retriever: Retriever) -> None:
         if self.vectors:
             self.vectors.check(retriever)
+            if self.model and not any(DENSE in name for name in self.model.networks):
+                problem = "was trained without vectors, so it has no say beside them"
+                raise InputError(f"the ranking model {problem}; give its recipe an encoder")
         if self.cross_encoder and retriever.words is None and retriever.identity:
             raise InputError(
                 "a cross-encoder needs the documents' text, and this index stores none"

@@ -13,7 +13,7 @@ from clir.neural.models import ENCODER, Encoder, Prompts
 from clir.retrieval import Retriever
 from clir.runtime.files import StrPath
 from clir.runtime.pickling import by_reopening
-from clir.runtime.progress import track
+from clir.runtime.progress import log, track
 from clir.runtime.threads import thread_map
 
 KIND = Kind("vectors", 2)
@@ -40,6 +40,7 @@ def build_vectors(
         out, KIND, *_description(index, model, multilingual, Prompts(query_prompt, passage_prompt))
     ) as writer:
         encoder = Encoder(model, Prompts(query_prompt, passage_prompt))
+        log.info("Prompts: %r before queries and %r before passages", *encoder.prompts)
         ids = collection.document_ids(np.arange(collection.document_count))
 
         def encode(start: int) -> np.ndarray:

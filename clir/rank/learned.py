@@ -56,7 +56,7 @@ class LearnedRanker(Ranker):
         return Candidates(keys, network, candidate_signals(context, hits.query, keys))
 
     def network(self, name: str) -> Network:
-        """A model that was trained without vectors or a cross-encoder borrows those networks."""
+        """A model borrows those that it lacks, such as the ones for a cross-encoder."""
         own = self.model.networks if self.model else {}
         return own[name] if name in own else shipped_model().networks[name]
 

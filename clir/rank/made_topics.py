@@ -5,9 +5,9 @@ What a topic is made of is hidden from the collection, so it is never a copy of 
 
 import random
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from itertools import combinations, pairwise
+from itertools import chain, combinations, islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -43,12 +43,13 @@ def from_sentences(
     relevant ones. Otherwise the topic is a search for the document itself.
     """
     kept, alike = dict(enumerate(documents)), _alike_titles(documents, analyzer)
+    split = [split_sentences(document.text, analyzer.language) for document in documents]
+    copies = Counter(chain.from_iterable(split))
     topics: list[MadeTopic] = []
     for place in draw.sample(range(len(kept)), len(kept)):
         if len(topics) == count:
             break
-        id, title, text = documents[place]
-        sentences = split_sentences(text, analyzer.language)
+        (id, title, _), sentences = documents[place], split[place]
         if len(sentences) < LEAST_SENTENCES:
             continue
         related = [documents[other].id for other in alike(place)]
@@ -57,7 +58,7 @@ def from_sentences(
         sentence = sentences.pop(
             draw.choice([0, -1, 0 if is_broad else draw.randrange(len(sentences))])
         )
-        if len(analyzer.terms(sentence)) not in SENTENCE_TERMS or sentence in sentences:
+        if len(analyzer.terms(sentence)) not in SENTENCE_TERMS or copies[sentence] > 1:
             continue
         if is_broad:
             del kept[place]
@@ -65,7 +66,9 @@ def from_sentences(
         else:
             kept[place] = Document(id, title, " ".join(sentences))
             topics.append(MadeTopic("sentence", sentence, [id]))
-    return MadeCollection(list(kept.values()), topics)
+    left = {document.id for document in kept.values()}
+    topics = [t._replace(relevant=[id for id in t.relevant if id in left]) for t in topics]
+    return MadeCollection(list(kept.values()), [topic for topic in topics if topic.relevant])
 
 
 def from_titles(
@@ -79,8 +82,26 @@ def from_titles(
     known = [MadeTopic("title", title, ids) for title, ids in titled.items()]
     shared = list(_shared_subjects(documents, analyzer))
     kinds = [known, *([t for t in shared if t.kind == kind] for kind in ("broad", "two-part"))]
-    topics = [t for kind in kinds for t in draw.sample(kind, min(len(kind), count // len(kinds)))]
+    each = -(-count // len(kinds))
+    topics = [t for kind in kinds for t in draw.sample(kind, min(len(kind), each))][:count]
     return MadeCollection([Document(id, "", text) for id, _, text in documents], topics)
+
+
+def joined(made: MadeCollection, most: int, draw: random.Random) -> MadeCollection:
+    """Long documents on several subjects: each joins from two to `most` under the first's title."""
+    left = iter(draw.sample(made.documents, len(made.documents)))
+    documents: list[Document] = []
+    owners: dict[str, str] = {}
+    for first in left:
+        others = list(islice(left, draw.randint(1, most - 1)))
+        owners |= {part.id: first.id for part in (first, *others)}
+        text = " ".join([first.text, *(f"{part.title} {part.text}" for part in others)])
+        documents.append(first._replace(text=text))
+    topics = [
+        MadeTopic("joined", text, sorted({owners[id] for id in relevant}))
+        for _, text, relevant in made.topics
+    ]
+    return MadeCollection(documents, topics)
 
 
 def _shared_subjects(documents: Sequence[Document], analyzer: TextAnalyzer) -> Iterator[MadeTopic]:

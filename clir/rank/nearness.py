@@ -42,7 +42,8 @@ def place(sequences: TermSequences, columns: np.ndarray, sought: Sought) -> Plac
     anywhere, in_title, in_opening = np.zeros((3, count, len(sought.concepts)))
     found = Placement(anywhere, in_title, in_opening, np.zeros((len(SIGNALS), count)))
     _count(sequences, columns, sought, found)
-    _windows(sequences, columns, sought, found.signals)
+    if sequences.ordered:
+        _windows(sequences, columns, sought, found.signals)
     return found
 
 
@@ -57,6 +58,8 @@ def _count(sequences: TermSequences, columns: np.ndarray, sought: Sought, found:
             if column < 0:
                 continue
             found.anywhere[document, column] += 1
+            if not sequences.ordered:
+                continue
             found.in_title[document, column] += position < title
             found.in_opening[document, column] += title <= position < title + OPENING
             if position == 0 or position == title or columns[start + position - 1] < 0:

@@ -24,6 +24,8 @@ _TITLE_NORM = 0.5
 # Belief in a document is its score to this power.
 _BELIEF_POWER = 6
 _WHOLE = 0.9  # of the coverage
+# In documents of more terms, the title and the opening say less of the whole.
+_LONG = 200
 _TINY = 1e-9
 
 
@@ -105,9 +107,7 @@ class CandidateTerms:
         fielded = term_score(1, tf + _TITLE_EXTRA * in_title, norms)
         final_scores = plain @ _shares(final)
         beliefs = _shares((final_scores / max(final_scores.max(), _TINY)) ** _BELIEF_POWER)
-        is_asked = (first[len(shares) :] > 0) | shares.any(axis=0)
-        self.is_searched = is_asked | (final[len(shares) :] > 0)
-        added = final * np.concatenate((np.zeros(len(shares)), ~is_asked))
+        added = final * np.concatenate((np.zeros(len(shares)), ~self._holds(self.first)))
         return {
             "score:plain": plain @ _shares(first),
             "score:fielded": fielded @ _shares(first),
@@ -123,10 +123,18 @@ class CandidateTerms:
         }
 
     def _weights(self, query: Query) -> np.ndarray:
-        """For the first query's groups, then for the terms. Feedback keeps a group's identity."""
-        groups = {id(group.alternatives): group.weight for group in query.groups}
-        weights = [groups.get(id(group.alternatives), 0.0) for group in self.first.groups]
+        """For the first query's groups, then the terms. The first of equal groups has their sum."""
+        groups: dict[tuple[tuple[str, float], ...], float] = defaultdict(float)
+        for weight, alternatives in query.groups:
+            groups[tuple(alternatives.items())] += weight
+        weights = [groups.pop(tuple(each.alternatives.items()), 0.0) for each in self.first.groups]
         return np.array(weights + [query.terms.get(term, 0.0) for term in self.columns])
+
+    def _holds(self, *queries: Query) -> np.ndarray:
+        """For each term, whether any of the queries has it, alone or in a group."""
+        held = {term for query in queries for term in query.terms}
+        held.update(*(group.alternatives for query in queries for group in query.groups))
+        return np.array([term in held for term in self.columns], bool)
 
     @lazy
     def _hypothesis_shares(self) -> np.ndarray:
@@ -181,7 +189,7 @@ class CandidateTerms:
             "title:recall": recall,
             "title:precision": precision,
             "title:both": np.sqrt(recall * precision),
-            "title:searched": in_title @ (self.is_searched * rarity) / total,
+            "title:searched": in_title @ (self._holds(self.first, self.final) * rarity) / total,
         }
 
     def _neighbours(self, columns: Columns) -> Columns:
@@ -231,6 +239,7 @@ class CandidateTerms:
             "query:tenth": falling[:10][-1],
             "query:title": columns["title:both"].max(),
             "query:title_length": columns["document:title_length"].mean(),
+            "query:length": np.log(max(1, self.mean_length / _LONG)),
         }
 
 

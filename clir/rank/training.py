@@ -37,6 +37,7 @@ class JudgedTopic(NamedTuple):
     weight: float = 1.0
     # The topic in the collection's language, if it is translated and that is known.
     original: str | None = None
+    digest: int | None = None  # None if it is a made topic
 
 
 class Example(NamedTuple):
@@ -95,8 +96,8 @@ def held_out_scores(
     """For each set, the mean nDCG@10 of the topics that have candidates."""
     scores: dict[str, list[float]] = {}
     for example in examples:
-        network = networks[fold(example.need)]
-        scores.setdefault(example.set, []).append(example.ndcg(network) if network else 0)
+        if network := networks[fold(example.need)]:
+            scores.setdefault(example.set, []).append(example.ndcg(network))
     return {name: round(fmean(values), 4) for name, values in scores.items()}
 
 

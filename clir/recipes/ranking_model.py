@@ -1,5 +1,6 @@
 """The recipe of a ranking model."""
 
+import shutil
 from pathlib import Path
 from typing import Any, Literal
 
@@ -56,6 +57,10 @@ def ensure_ranking_model(path: StrPath, plugins: Any = ()) -> Path:
         model, folds, scores = train_ranking_model(topics, rankers.__getitem__, start, **options)
         model.save(writer, folds)
         writer.facts |= {"topics": len(topics), "cross_validation": scores}
+        used = {index.folder for index in rankers}
+        used |= {ranker.vectors.artefact.path for ranker in rankers.values() if ranker.vectors}
+        for stale in {*(out / COLLECTIONS).glob("*")} - used:
+            shutil.rmtree(stale)
     return out
 
 

@@ -4,9 +4,9 @@ import os
 from dataclasses import asdict
 from itertools import chain
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 from xxhash import xxh32_hexdigest
 
 from clir.artefact import build_artefact, is_current
@@ -51,6 +51,12 @@ class RerankerRecipe(TrainingRecipe):
     faithfulness: float = Field(0.5, ge=0, le=10)
     term_models: bool = False
     ablate_groups: bool = False
+
+    @model_validator(mode="after")
+    def _uses_made_topics(self) -> Self:
+        if self.made_topics and not self.term_models:
+            raise ValueError("made_topics train only term models; set term_models = true")
+        return self
 
 
 def ensure_reranker(
@@ -98,7 +104,7 @@ def ensure_reranker(
             usable,
             resources,
             (recipe.model.name, learner),
-            made=list(training.made(out)) if recipe.term_models else (),
+            made=list(training.made(out)),
             faithfulness=recipe.faithfulness,
             term_models=recipe.term_models,
             validate=recipe.cross_validate,

@@ -19,7 +19,8 @@ from clir.index.reader import Index
 from clir.learn.folds import WHOLE_ID, need_of
 from clir.limits import NBEST
 from clir.plugins import TRANSLATOR
-from clir.rank.made_topics import from_sentences, from_titles
+from clir.rank.made_topics import LEAST_SENTENCES, from_sentences, from_titles, joined
+from clir.rank.model import topic_digest
 from clir.rank.training import JudgedTopic
 from clir.recipes.index import ensure_engine, ensure_index
 from clir.recipes.sections import IndexPath, RecipePath, RecipePaths, Section, TranslatorPath
@@ -47,6 +48,7 @@ class MadeTopics(Section):
     documents: int = Field(default=6000, ge=1)
     sentences: int = Field(default=500, ge=0)
     titles: int = Field(default=500, ge=0)
+    join: int = Field(default=1, ge=1, le=1000)
     weight: float = Field(default=1, gt=0, le=1000)
 
 
@@ -136,7 +138,8 @@ class TrainingTopics:
                 for id, context in zip(ids, found, strict=True):
                     need = need_of(id, self._recipe.need)
                     original = originals.get(id) if translator else None
-                    yield JudgedTopic(need, language, context, qrels[id], name, weight, original)
+                    judged = JudgedTopic(need, language, context, qrels[id], name, weight, original)
+                    yield judged._replace(digest=topic_digest(id, qrels[id]))
 
     def made(self, out: Path) -> Iterator[JudgedTopic]:
         """The collections that hide the topics' sources are indexed inside the folder `out`."""
@@ -149,17 +152,22 @@ class TrainingTopics:
                 range(source.document_count), min(keys.documents, source.document_count)
             )
             documents = [*filter(None, map(source.document, source.document_ids(np.sort(chosen))))]
-            language = source.analyzer.language
+            language, any_made = source.analyzer.language, False
             for make, count in (from_sentences, keys.sentences), (from_titles, keys.titles):
-                hidden, topics = make(documents, source.analyzer, count, draw)
+                made = make(documents, source.analyzer, count, draw)
+                hidden, topics = joined(made, keys.join, draw) if keys.join > 1 else made
                 if not topics:
                     continue
+                any_made = True
                 folder = out / COLLECTIONS / f"{number}-{make.__name__}"
                 build_index([document._asdict() for document in hidden], folder, language)
                 retriever = Index.open(folder, self._recipe.k1, self._recipe.b)
                 for kind, text, relevant in topics:
                     context, grades = QueryContext(text, retriever), dict.fromkeys(relevant, 1)
                     yield JudgedTopic(text, language, context, grades, f"made {kind}", keys.weight)
+            if not any_made:
+                needs = f"titles, or texts of at least {LEAST_SENTENCES} sentences"
+                raise InputError(f"made_topics: none can be made, as they need {needs}", self._path)
 
     def _retriever(self, index: Path | str | None) -> Retriever:
         recipe = self._recipe

@@ -79,6 +79,9 @@ def _documents(
         if (document := retriever.document(id)) is None:
             raise InputError(f"the index has no document {id!r}")
         held = {term for field in document[1:] for term in retriever.analyzer.terms(field)}
+        if not held and id in final and retriever.knows_documents:  # it stores no text
+            key = stages[-1].keys[[final[id] - 1]]
+            held = {*retriever.term_texts(retriever.term_vectors(key).terms)}
         covered = concepts.covered(np.array([term in held for term in concepts.terms], float))
         shares = zip(concepts.words, covered.tolist(), concepts.sizes >= LEAST_SIZE, strict=True)
         yield {
@@ -88,7 +91,7 @@ def _documents(
             "score": scores.get(id),
             "grade": grades.get(id, 0) if grades is not None else None,
             "ranks": {name: each.get(id) for name, each in ranks.items()},
-            "concepts": {word: share for word, share, counts in shares if counts},
+            "concepts": {word: share for word, share, counts in shares if counts and held},
             "reasons": {name: x for each in reasons for name, x in each.get(id, {}).items()},
         }
 
@@ -113,8 +116,11 @@ def _document_tables(documents: Sequence[Mapping[str, Any]]) -> Iterator[str]:
         rows = [
             [d["rank"], d["id"], *(_signed(d["reasons"].get(name)) for name in groups)]
             for d in documents
+            if d["reasons"]
         ]
         yield to_text(["rank", "document", *groups], rows)
+        if others := [d["id"] for d in documents if not d["reasons"]]:
+            yield f"Not among the ranker's candidates: {one_line(', '.join(others))}"
 
 
 def render(facts: Mapping[str, Any]) -> str:

@@ -121,7 +121,7 @@ class Searcher:
         models = models or Models(plugins)
         left_out = set(_listed(without))
         strategy = make_strategy(
-            strategy or _usual_strategy(translator, reranker),
+            strategy or _usual_strategy(translator, reranker, ranking_model),
             models.plugins,
             left_out,
             feedback,
@@ -242,8 +242,8 @@ class Searcher:
         return stages
 
 
-def _usual_strategy(translator: object, reranker: object) -> Strategy:
-    return FirstBest() if translator is None and reranker is None else Default()
+def _usual_strategy(*models: object) -> Strategy:
+    return FirstBest() if all(model is None for model in models) else Default()
 
 
 def _listed(given: Any) -> list[Any]:

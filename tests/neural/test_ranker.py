@@ -15,6 +15,7 @@ from clir.experiment.rows import table_rows
 from clir.neural.ranker import NeuralRanker
 from clir.plugins import Plugins
 from clir.rank.learned import LearnedRanker
+from clir.rank.model import RankingModel, shipped_model
 from clir.recipes.sections import check_recipe, read_toml
 
 
@@ -70,6 +71,12 @@ def test_vectors_find_documents_whatever_their_range_of_cosines(plain, dense):
 @pytest.mark.parametrize("query", ["pain NOT chest", "pain AND chest", "pain AND zyxwv", "", "the"])
 def test_dense_retrieval_adds_nothing_to_a_filter_or_an_empty_query(plain, dense, query):
     assert set(ids(dense.search(query, 100))) == set(ids(plain.search(query, 100)))
+
+
+def test_a_ranking_model_without_a_network_for_vectors_is_refused(plain, dense):
+    model = RankingModel({"terms": shipped_model().networks["terms"]})
+    with pytest.raises(InputError, match="trained without vectors"):
+        replace(plain, learned=replace(dense.rankers[0], model=model))
 
 
 def test_what_the_model_reads(demo, dense):

@@ -7,9 +7,10 @@ import shutil
 import pytest
 
 import clir
+from clir.artefact import Kind, build_artefact
 from clir.learn.folds import fold
-from clir.rank.made_topics import from_sentences, from_titles
-from clir.rank.model import RankingModel
+from clir.rank.made_topics import from_sentences, from_titles, joined
+from clir.rank.model import RankingModel, shipped_model
 from clir.retrieval import Document
 from clir.text.analyzer import Analyzer
 from tests import manual
@@ -20,6 +21,11 @@ def nfcorpus(data, tmp_path_factory):
     folder = tmp_path_factory.mktemp("nfcorpus")
     clir.build_index(data / "nfcorpus/docs.jsonl.gz", folder)
     return clir.Searcher.open(folder, strategy="default")
+
+
+@pytest.fixture
+def cli(clir):
+    return clir
 
 
 @pytest.mark.parametrize("words", ["tea stroke", "soy bone", "eggs cancer", "iron children"])
@@ -61,8 +67,10 @@ def test_made_topics_are_hidden_from_their_collection():
 
     texts = [" ".join(sentence() for _ in range(5)) for _ in range(60)]
     documents = [Document(str(n), " ".join(draw.sample(words, 3)), t) for n, t in enumerate(texts)]
+    documents += [each._replace(id=str(60 + n)) for n, each in enumerate(documents[:20])]
     hidden, topics = from_sentences(documents, Analyzer(), 20, draw)
     assert len(topics) == 20
+    assert {id for topic in topics for id in topic.relevant} <= {each.id for each in hidden}
     assert not any(topic.text in document.text for topic in topics for document in hidden)
     hidden, topics = from_titles(documents, Analyzer(), 30, draw)
     assert not any(document.title for document in hidden)
@@ -71,7 +79,20 @@ def test_made_topics_are_hidden_from_their_collection():
         assert all({*text.split()} <= {*documents[int(id)].title.split()} for id in relevant)
 
 
-def test_the_manuals_model_is_trained_and_never_ranks_its_own_topics(demo, tmp_path, monkeypatch):
+def test_joined_documents_keep_every_text_and_judgment():
+    documents = [Document(str(n), f"title{n}", f"<{n}>") for n in range(50)]
+    made = from_titles(documents, Analyzer(), 60, random.Random(0))
+    long, topics = joined(made, 4, random.Random(0))
+    assert {each.text.count("<") for each in long[:-1]} == {2, 3, 4}
+    assert sum(each.text.count("<") for each in long) == 50 and len(topics) == 20
+    texts = {each.id: each.text for each in long}
+    for before, after in zip(made.topics, topics, strict=True):
+        assert f"<{before.relevant[0]}>" in texts[after.relevant[0]]
+
+
+def test_the_manuals_model_is_trained_and_never_ranks_its_own_topics(
+    cli, demo, tmp_path, monkeypatch
+):
     work = shutil.copytree(demo.folder, tmp_path / "work")
     monkeypatch.chdir(work)
     recipe, suite = manual.blocks("ranking", "toml")
@@ -81,6 +102,15 @@ def test_the_manuals_model_is_trained_and_never_ranks_its_own_topics(demo, tmp_p
     explained, trained, table = manual.run_all("ranking", work)
     assert "lacks" in explained and "terms+feedback" in trained and "\tdoc37\t" in trained
     assert "train nDCG@10" in table and "test nDCG@10" in table
+
+    # The same judgments in another file are still known, and without folds there is a warning.
+    qrels = work / "qrels/sample.train.txt"
+    qrels.with_name("copy.txt").write_text("".join(qrels.read_text().splitlines(True)[::-1]))
+    (work / "runs/mine.toml").write_text(suite.replace("sample.train.txt", "copy.txt"))
+    (work / "rank/flat.toml").write_text(recipe.replace("= true", "= false"))
+    (work / "runs/flat.toml").write_text(suite.replace("rank/mine", "rank/flat"))
+    assert "too good" not in cli("run", "runs/mine.toml").stderr
+    assert cli("run", "runs/flat.toml").stderr.count("too good") == 1
 
     topics, run = (
         clir.read_topics("topics/sample.train.de.tsv"),
@@ -94,6 +124,32 @@ def test_the_manuals_model_is_trained_and_never_ranks_its_own_topics(demo, tmp_p
                 max(hits.values())
             )
             assert same == (held_out is not None) or len(hits) == 1
+
+
+@pytest.mark.parametrize(
+    ("keys", "problem"),
+    [
+        ("[[topics]]\nqrels = 'other.txt'\nfiles.en = 'topics.tsv'", "topics 'other': no topic"),
+        ("[[made_topics]]\nsentences = 0\ntitles = 0", "made_topics: none can be made"),
+    ],
+)
+def test_a_set_that_teaches_nothing_is_refused(demo, tmp_path, keys, problem):
+    (tmp_path / "topics.tsv").write_text("1\tkidney stones\n")
+    (tmp_path / "other.txt").write_text("1 0 elsewhere 1\n")
+    (tmp_path / "model.toml").write_text(
+        f"kind = 'ranking model'\nindex = '{demo.index}'\n[[made_topics]]\ntitles = 2\n{keys}"
+    )
+    with pytest.raises(clir.ClirError, match=problem):
+        clir.run_recipe(tmp_path / "model.toml")
+
+
+def test_a_model_of_version_1_opens_and_implies_the_default_strategy(demo, tmp_path):
+    networks = {name: each.as_json() for name, each in shipped_model().networks.items()}
+    with build_artefact(tmp_path / "old", Kind("ranking model", 1), {}) as writer:
+        writer.raw("networks").write_text(json.dumps(networks))
+    old = clir.Searcher.open(demo.index, ranking_model=tmp_path / "old")
+    shipped = clir.Searcher.open(demo.index, strategy="default")
+    assert old.search("kidney stones").hits == shipped.search("kidney stones").hits
 
 
 def test_a_suite_checks_its_claims(demo, tmp_path):
@@ -118,6 +174,10 @@ def test_a_suite_checks_its_claims(demo, tmp_path):
         check('not_below.none = ["first-best"]')
     with pytest.raises(clir.ClirError, match="a: 'none' has MAP"):
         check("", "expect.none.MAP = 0.99")
+    with pytest.raises(clir.ClirError, match="set 'a': expect: the table has no MAP for 'typo'"):
+        check("", "expect.typo.MAP = 0.99")
+    with pytest.raises(clir.ClirError, match="nothing to check"):
+        check("")
 
 
 @pytest.mark.parametrize(

@@ -89,3 +89,13 @@ def test_every_signal_is_finite_and_pages_agree(collection, text):
     searcher = clir.Searcher(collection, strategy="default")
     hits = searcher.search(text, 1000).hits
     assert hits[:3] == searcher.search(text, 3).hits and hits[-1].score > 0
+
+
+def test_an_engine_without_text_gives_coverage_but_no_nearness(collection, monkeypatch):
+    ordered = signals_of(collection, "liver bone")[2]
+    sequences = collection.term_sequences(np.arange(40, dtype=np.int32))._replace(ordered=False)
+    monkeypatch.setattr(clir.Index, "term_sequences", lambda _, keys: sequences)
+    context = clir.Searcher(collection, strategy="first-best").context("liver bone")
+    signals = candidate_signals(context, context.queries[0], np.arange(40, dtype=np.int32))
+    assert signals["coverage:all"] == pytest.approx(ordered["coverage:all"])
+    assert not any(signals[name].any() for name in signals if name.startswith("nearness"))

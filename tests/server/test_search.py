@@ -1,10 +1,12 @@
 from pathlib import Path
 from urllib.parse import quote
 
+import httpx
 import pytest
 
+from benchmarks.traffic import running_server
+from clir import Searcher
 from clir.formats.topics import read_topics
-from clir.search.searcher import Searcher
 
 TOPICS = Path(__file__).parents[2] / "topics"
 
@@ -142,3 +144,11 @@ def test_with_operators_the_first_alternative_is_the_one_that_filters(client):
     answer = search(client, "Hautkrebs AND Sonne", lang="de")
     assert answer["translation"] == answer["alternatives"][0]["text"] == "skin cancer AND sun"
     assert answer["hits"]
+
+
+def test_beside_a_translator_english_queries_get_the_default_strategy(demo):
+    models = "--index", demo.index, "--translator", demo.translator("de")
+    with running_server(*models, "--workers", 1) as server:
+        reply = httpx.get(f"{server.url}/search?q=chest pain&lang=en", trust_env=False).json()
+    expected = Searcher.open(demo.index, strategy="default").search("chest pain").hits
+    assert [hit["score"] for hit in reply["hits"]] == pytest.approx([h.score for h in expected])

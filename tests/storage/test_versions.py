@@ -54,7 +54,7 @@ def test_a_migrated_index_equals_a_fresh_one(released, clir, demo, tmp_path, arg
         index = Index.open(folder)
         keys = np.arange(index.document_count)
         ids, (words, counts) = index.document_ids(keys), index.words()
-        arrays = [*index.term_sequences(keys), counts]
+        arrays = [*index.term_sequences(keys)[:3], counts]
         return [*map(index.document, ids), words, *(array.tolist() for array in arrays)]
 
     old, version = contents("index/sample"), Index.open("index/sample").version

@@ -51,7 +51,7 @@ def term_sequences(analysed: Analysed, documents: int) -> TermSequences:
     for document in range(documents):
         title_sizes[document] = ends[2 * document + 1] - ends[2 * document]
         offsets[document + 1] = ends[2 * document + 2]
-    return TermSequences(offsets, terms[:size], title_sizes)
+    return TermSequences(offsets, terms[:size], title_sizes, True)
 
 
 @kernel
