@@ -48,7 +48,7 @@ class RerankerRecipe(TrainingRecipe):
     groups: Annotated[list[str], BeforeValidator(as_list)] = Field([ALL_GROUPS], min_length=1)
     encyclopedia: RecipePath | None = None
     thesaurus: RecipePaths = []
-    faithfulness: float = Field(0.5, ge=0, le=10)
+    faithfulness: float = Field(2, ge=0, le=10)
     term_models: bool = False
     ablate_groups: bool = False
 
