@@ -14,7 +14,7 @@ from clir.rerank.topic import DEPTH, TranslatedTopic
 from clir.retrieval import Ranking, Retriever
 from clir.runtime.lazy import lazy
 from clir.terms.statistics import TermStatistics, term_statistics
-from clir.text import pronoun
+from clir.text.function_words import function_words
 from clir.text.queries import negated_tokens
 from clir.translation import SourceWord, Translator
 
@@ -67,10 +67,13 @@ class QueryContext(TranslatedTopic):
 
     @lazy
     def _ignored(self) -> frozenset[str]:
-        """`I have a rash` must not find diseases of type I."""
-        texts = (hypothesis.text for hypothesis in self.hypotheses)
-        found = self.retriever.analyzer.language == "en" and pronoun.is_pronoun(texts)
-        return frozenset([pronoun.TERM] if found else [])
+        """The terms of function words, unless the query has no others."""
+        analyzer = self.retriever.analyzer
+        if analyzer.language != "en":
+            return frozenset()
+        words = function_words(self.text, (hypothesis.text for hypothesis in self.hypotheses))
+        terms = frozenset(analyzer.terms(" ".join(sorted(words))))
+        return frozenset() if terms.issuperset(self.queries[0].terms) else terms
 
     def term_statistics(self, terms: Sequence[str]) -> TermStatistics:
         """A term that asks for nothing here is as one that no document holds."""

@@ -196,3 +196,22 @@ def test_the_pronoun_i_finds_no_disease_of_type_i(text, numeral, tmp_path):
     clir.build_index({"numeral": "mucolipidosis I", "other": "rash"}, tmp_path / "index")
     hits = clir.Searcher.open(tmp_path / "index", strategy="default").search(text).hits
     assert ("numeral" in [hit.id for hit in hits]) == numeral
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("why does my rash itch", "rash"),
+        ("what has she done to her rash", "rash"),
+        ("WHY MY RASH", "rash"),
+        ("rash in ME", "rash fatigue"),
+        ("her-2 rash", "rash breast"),
+        ("why me", "fatigue letter"),
+        ("my AND word", "letter"),
+    ],
+)
+def test_function_words_count_only_as_names_or_alone(text, found, tmp_path):
+    texts = {"rash": "rash", "fatigue": "ME", "breast": "HER", "letter": "why my word has gone"}
+    clir.build_index(texts, tmp_path / "index")
+    hits = clir.Searcher.open(tmp_path / "index", strategy="default").search(text).hits
+    assert {hit.id for hit in hits} == set(found.split())

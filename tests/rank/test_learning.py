@@ -72,6 +72,8 @@ def test_the_shipped_model_is_numbers_for_every_kind_of_search():
     assert set(shipped_model().networks) == {
         f"terms{feedback}{dense}" for feedback in ("", "+feedback") for dense in ("", "+dense")
     } | {"terms+cross", "terms+dense+cross"}
-    for network in json.loads(SHIPPED.read_text()).values():
+    stored = json.loads(SHIPPED.read_text())
+    assert {type(digest) for digest in stored.pop("seen")} == {int}
+    for network in stored.values():
         assert all(":" in name for name in network.pop("signals"))
         assert all(np.isfinite(np.array(values, float)).all() for values in network.values())
