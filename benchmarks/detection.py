@@ -23,7 +23,7 @@ def main(
     translators: list[str],
     split: str = "dev",
 ) -> None:
-    service = Service(Settings(index, tuple(translators), strategy="default"))
+    service = Service(Settings(index, tuple(translators)))
     folder = data / "nfcorpus"
     qrels = read_qrels(folder / "qrels" / f"{split}.txt")
     topics = {c: read_topics(folder / "topics" / f"{split}.{c}.tsv") for c in service.searchers}

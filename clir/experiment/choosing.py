@@ -13,6 +13,7 @@ from clir.experiment.rows import Sweep
 from clir.experiment.runner import Runner, Topics
 from clir.formats.runs import read_run, write_run
 from clir.learn.folds import fold, need_of
+from clir.recipes.translator import ensure_translator
 from clir.runtime.files import checksum
 
 # A row's outcome in each language, and a record of how each point of its sweep did.
@@ -71,7 +72,7 @@ def _check_apart(
             name = point.translators.get(code) or dev.translators.get(code)
             if (
                 name
-                and name.needs_sources
+                and ensure_translator(name).needs_sources
                 and name in (point.translators.get(code), test.translators[code])
             ):
                 advice = f"give dev.translators.{code}, or choose by cross-validation"

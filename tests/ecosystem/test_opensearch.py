@@ -89,7 +89,8 @@ def test_the_service_s_rewrite_searches_an_index_of_one_s_own(opensearch, demo, 
     )
     kind = {"content-type": "application/x-ndjson"}
     httpx.post(f"{opensearch}/own/_bulk?refresh", content=lines, headers=kind, timeout=60)
-    with running_server("--index", demo.index, "--translator", demo.translator("de")) as server:
+    models = "--index", demo.index, "--translator", demo.translator("de")
+    with running_server(*models, "--without", "ranker") as server:
         for text in ("Nierensteine", "Schmerzen AND Brust", "Schmerzen NOT Brust"):
             asked = {"q": text, "lang": "de", "k": 100}
             ours = [h["id"] for h in httpx.get(f"{server.url}/search", params=asked).json()["hits"]]

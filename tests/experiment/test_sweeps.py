@@ -54,6 +54,28 @@ def test_the_dev_topics_choose_even_against_the_test_topics(run, tmp_path):
     assert settings["b"] == 1
 
 
+def test_a_translator_s_recipe_serves_the_dev_topics_and_an_nbest_file_does_not(demo, tmp_path):
+    def run(translator):
+        tables = (
+            f'[{table}]\nqrels = "{demo.folder}/qrels/sample.{split}.txt"\n'
+            f'files.de = "{demo.folder}/topics/sample.{split}.de.tsv"\n'
+            for table, split in (("topics", "test"), ("dev", "train"))
+        )
+        (tmp_path / "e.toml").write_text(
+            f'kind = "experiment"\nindex = "{demo.index}"\ntranslators.de = "{translator}"\n'
+            'systems = [{ name = "s", strategy = "merge", nbest = [1, 5], choose = "dev" }]\n'
+            + "".join(tables)
+        )
+        return run_experiment(tmp_path / "e.toml")
+
+    assert run(demo.folder / "translate/sample-de-en.toml").mean("s", "nDCG@10") > 0.5
+    (tmp_path / "de.nbest").write_text(
+        "".join(f"{n} ||| flu ||| LM0= -1 ||| -1\n" for n in range(16))
+    )
+    with pytest.raises(ClirError, match="translates only the test topics"):
+        run("de.nbest")
+
+
 def test_a_fold_is_chosen_for_by_the_other_folds(run, tmp_path):
     wanted = {id: ("long", "short")[fold(id, 2)] for id in IDS}
     (tmp_path / "test.qrels").write_text("".join(f"{t} 0 {d} 1\n" for t, d in wanted.items()))

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from clir import Index, Searcher
+from clir.neural.vectors import build_vectors
 
 
 @pytest.fixture
@@ -45,7 +46,11 @@ def test_the_default_strategy_uses_all_of_a_version_1_reranker(released):
 def test_version_1_vectors_open(released):
     pytest.importorskip("sentence_transformers")
     searcher = Searcher.open("index/sample", vectors="index/sample-vectors")
-    assert searcher.search("renal calculi").hits[0].id == "doc37"
+    hits = searcher.search("renal calculi", 5).hits
+    assert {hit.id for hit in hits[:2]} == {"doc37", "doc38"}  # the first has neither word
+    build_vectors("index/sample", "fresh")
+    fresh = Searcher.open("index/sample", vectors="fresh").search("renal calculi", 5).hits
+    assert dict(hits) == pytest.approx(dict(fresh), abs=0.1)
 
 
 @pytest.mark.parametrize("arguments", [["--upgrade"], ["same.tsv", "--replace"]])
