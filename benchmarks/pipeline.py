@@ -42,15 +42,16 @@ def measure(bench: Bench) -> Iterator[Comparison]:
     work = f"translate, features, rerank and search, {documents}"
     yield Comparison(work, ours, [_moses_and_bm25s(bench, texts)], 2)
 
-    ours = Result("clir", seconds_per_item(searcher.search, texts))
+    default = Searcher(index, opened)
+    ours = Result("clir", seconds_per_item(default.search, texts))
     yield Comparison(f"default strategy, {documents}", ours, target_seconds=DEFAULT_SECONDS)
 
     seconds = seconds_per_item(lambda text: searcher.search(text).rewrite.candidates, texts)
-    work = "the same, with every hypothesis' predicted P@10"
+    work = "the same, with a reranker's P@10 for every hypothesis"
     yield Comparison(work, Result("clir", seconds), target_seconds=2 * DEFAULT_SECONDS)
 
     batch = {str(place): text for place, text in enumerate(texts * 10)}
-    seconds = seconds_per_item(lambda topics: searcher.run(topics, 10), [batch], rounds=3)
+    seconds = seconds_per_item(lambda topics: default.run(topics, 10), [batch], rounds=3)
     work = f"default strategy, each topic of a batch of {len(batch):,} on {thread_count()} cores"
     yield Comparison(work, Result("clir", seconds / len(batch)))
 
