@@ -13,7 +13,6 @@ from clir.experiment.rows import Sweep
 from clir.experiment.runner import Runner, Topics
 from clir.formats.runs import read_run, write_run
 from clir.learn.folds import fold, need_of
-from clir.recipes.translator import ensure_translator
 from clir.runtime.files import checksum
 
 # A row's outcome in each language, and a record of how each point of its sweep did.
@@ -24,7 +23,7 @@ def choose_on_dev(
     runner: Runner, row: System, sweep: Sweep, languages: Sequence[str], test: Topics, dev: Topics
 ) -> Chosen:
     """Only the point with the best dev score is run on the test topics."""
-    _check_apart(row, sweep, languages, test, dev)
+    _check_apart(runner, row, sweep, languages, test, dev)
     found = _outcomes(runner, sweep, [code for code in languages if code in dev.texts], dev, "dev")
     scores = _scores(found, runner.measures[0])
     best = _best(scores, dev.qrels)
@@ -60,7 +59,7 @@ def choose_by_cross_validation(
 
 
 def _check_apart(
-    row: System, sweep: Sweep, languages: Sequence[str], test: Topics, dev: Topics
+    runner: Runner, row: System, sweep: Sweep, languages: Sequence[str], test: Topics, dev: Topics
 ) -> None:
     for code in set(languages) & dev.texts.keys():
         judged = dev.qrels.keys() & test.qrels.keys()
@@ -72,7 +71,7 @@ def _check_apart(
             name = point.translators.get(code) or dev.translators.get(code)
             if (
                 name
-                and ensure_translator(name).needs_sources
+                and runner.translator(name).needs_sources
                 and name in (point.translators.get(code), test.translators[code])
             ):
                 advice = f"give dev.translators.{code}, or choose by cross-validation"

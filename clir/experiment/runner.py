@@ -67,7 +67,7 @@ class Runner:
         self.measures = [*recipe.measures, JUDGED]
         # Rows share what they name, so each thing is checked once.
         self.index, self.reranker = cache(ensure_engine), cache(self._reranker)
-        self._translator, self._vectors = cache(ensure_translator), cache(ensure_vectors)
+        self.translator, self._vectors = cache(ensure_translator), cache(ensure_vectors)
         self._ranking_model = cache(lambda path: ensure_ranking_model(path, given))
         self._fingerprint, self._warn = cache(fingerprint), cache(log.warning)
 
@@ -143,7 +143,7 @@ class Runner:
         named = {**topics.translators, **system.translators}.get(language)
         names = {
             "index": self.index(system.index),
-            "translator": self._translator(named) if named and system.translates else None,
+            "translator": self.translator(named) if named and system.translates else None,
             "reranker": system.reranker and self.reranker(system.reranker, system.k1, system.b),
             "ranking_model": system.ranking_model and self._ranking_model(system.ranking_model),
         }
