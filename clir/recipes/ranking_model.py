@@ -58,8 +58,8 @@ def ensure_ranking_model(path: StrPath, plugins: Any = ()) -> Path:
         model.save(writer, folds)
         writer.facts |= {"topics": len(topics), "cross_validation": scores}
         used = {index.folder for index in rankers}
-        used |= {ranker.vectors.artefact.path for ranker in rankers.values() if ranker.vectors}
-        for stale in {*(out / COLLECTIONS).glob("*")} - used:
+        used |= {ranker.vectors.artefact.place for ranker in rankers.values() if ranker.vectors}
+        for stale in {*(out / COLLECTIONS).resolve().glob("*")} - used:
             shutil.rmtree(stale)
     return out
 

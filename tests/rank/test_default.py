@@ -143,6 +143,18 @@ def test_a_set_that_teaches_nothing_is_refused(demo, tmp_path, keys, problem):
         clir.run_recipe(tmp_path / "model.toml")
 
 
+def test_a_refit_keeps_only_the_collections_that_it_uses(demo, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    head, made = (
+        f"kind = 'ranking model'\nindex = '{demo.index}'\n",
+        "[[made_topics]]\ntitles = 9\n",
+    )
+    for count, kept in (2, {"0-from_titles", "1-from_titles"}), (1, {"0-from_titles"}):
+        (tmp_path / "model.toml").write_text(head + made * count)
+        clir.run_recipe("model.toml")
+        assert {each.name for each in (tmp_path / "model/collections").iterdir()} == kept
+
+
 def test_a_model_of_version_1_opens_and_implies_the_default_strategy(demo, tmp_path):
     networks = {name: each.as_json() for name, each in shipped_model().networks.items()}
     with build_artefact(tmp_path / "old", Kind("ranking model", 1), {}) as writer:
